@@ -1,0 +1,45 @@
+STACK ?= local
+PYTHON ?= python3
+FLAGS := -s $(STACK) $(if $(YES),--yes)
+BIN := .venv/bin
+WITH_ENGINE := tools/engine/with.sh
+
+.PHONY: up destroy setup setup-dev test test-slow lint docs rig
+
+up: setup
+	@$(WITH_ENGINE) $(BIN)/gpubox up $(FLAGS)
+
+destroy: setup
+	@$(WITH_ENGINE) $(BIN)/gpubox destroy $(FLAGS)
+
+setup: .venv/.installed
+
+setup-dev: .venv/.installed-dev
+
+.venv/.installed: pyproject.toml requirements.txt
+	@PYTHON=$(PYTHON) tools/install.sh .
+	@touch $@
+
+.venv/.installed-dev: .venv/.installed
+	@PYTHON=$(PYTHON) tools/install.sh '.[dev]'
+	@touch $@
+
+# The tests that boot containers need root.
+test: setup-dev
+	@tests/rig/run.sh $(BIN)/pytest -n 2 --dist loadscope $(TESTS)
+
+test-slow: setup-dev
+	@tests/rig/run.sh $(BIN)/pytest -m slow $(TESTS)
+
+lint: setup-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	git ls-files -z '*.sh' .ci/run tests/rig/plugins | xargs -0 shellcheck
+
+docs: setup
+	$(BIN)/python -m tools.docs
+
+# A shell in which plain pulumi talks to the rig's clouds.
+rig: setup-dev
+	@tests/rig/run.sh $(BIN)/python -m tests.rig

@@ -1,0 +1,56 @@
+"""A network of the box's own, since an account may have no default one, and its firewall."""
+
+import pulumi
+from pulumi_aws import ec2
+
+from components.rented import Order
+
+
+class Network(pulumi.ComponentResource):
+    def __init__(self, name: str, order: Order, opts: pulumi.ResourceOptions) -> None:
+        super().__init__("gpubox:aws:Network", name, None, opts)
+        child, tags = pulumi.ResourceOptions(parent=self), order.tags
+        vpc = ec2.Vpc(
+            f"{name}-vpc", cidr_block="10.42.0.0/16", enable_dns_hostnames=True, tags=tags, opts=child
+        )
+        gateway = ec2.InternetGateway(f"{name}-gateway", vpc_id=vpc.id, tags=tags, opts=child)
+        routes = ec2.RouteTable(
+            f"{name}-routes",
+            vpc_id=vpc.id,
+            routes=[{"cidr_block": "0.0.0.0/0", "gateway_id": gateway.id}],
+            tags=tags,
+            opts=child,
+        )
+        self.subnet = ec2.Subnet(
+            f"{name}-subnet",
+            vpc_id=vpc.id,
+            cidr_block="10.42.0.0/24",
+            availability_zone=order.placement.zone,
+            # Asked for on the instance instead, this would read as false once stopped, and replace it.
+            map_public_ip_on_launch=True,
+            tags=tags,
+            # Its successor in another zone has the same range.
+            opts=pulumi.ResourceOptions(parent=self, delete_before_replace=True),
+        )
+        self.routed = ec2.RouteTableAssociation(
+            f"{name}-routed", subnet_id=self.subnet.id, route_table_id=routes.id, opts=child
+        )
+        self.firewall = ec2.SecurityGroup(
+            f"{name}-firewall",
+            vpc_id=vpc.id,
+            description="gpubox",
+            ingress=[
+                {"protocol": "tcp", "from_port": port, "to_port": port, "cidr_blocks": list(order.allow_from)}
+                for port in order.ports
+            ],
+            egress=[{"protocol": "-1", "from_port": 0, "to_port": 0, "cidr_blocks": ["0.0.0.0/0"]}],
+            tags=tags,
+            opts=child,
+        )
+        self.address = ec2.Eip(
+            f"{name}-address",
+            domain="vpc",
+            tags=tags,
+            opts=pulumi.ResourceOptions(parent=self, depends_on=[gateway]),
+        )
+        self.register_outputs({})

@@ -1,0 +1,52 @@
+"""`cloud: azure`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pulumi
+
+from components.azure.network import Network
+from components.azure.server import Server
+from components.machine import Identity, Machine, Provided
+from components.rented import Order, rent
+from gpubox.clouds.azure import Azure
+from gpubox.clouds.azure_api import LOGIN_REMEDY, Arm
+from gpubox.errors import UserError
+from gpubox.settings.model import Settings
+from gpubox.settings.parse import region_of
+
+
+async def provide(
+    name: str,
+    settings: Settings,
+    config: Mapping[str, str],
+    root: Path,
+    identity: Identity,
+    parent: pulumi.Resource,
+) -> Provided:
+    arm = _providers_login(parent)
+    cloud = Azure(arm, region_of(config, "azure"))
+
+    def declare(order: Order) -> Machine:
+        # Azure has no resource for a VM's power state.
+        kept = order.placement.kept
+        if kept and not kept.running:
+            pulumi.log.info("The box is stopped. 'pulumi up' starts it.", parent)
+            if not pulumi.runtime.is_dry_run():
+                cloud.start(identity.box_id)
+        options = pulumi.ResourceOptions(parent=parent)
+        return Server(name, order, Network(name, order, options), options).machine
+
+    return await rent(name, settings, root, identity, parent, cloud, arm.subscription, declare)
+
+
+def _providers_login(parent: pulumi.Resource) -> Arm:
+    """Borrowing the provider's token means that we see exactly what it sees."""
+    from pulumi_azure_native import authorization
+
+    options = pulumi.InvokeOptions(parent=parent)
+    try:
+        subscription = authorization.get_client_config(opts=options).subscription_id
+        return Arm(subscription, authorization.get_client_token(opts=options).token)
+    except Exception as error:  # The SDK raises nothing narrower.
+        raise UserError(f"Cannot sign in to Azure: {error}", LOGIN_REMEDY) from None

@@ -1,0 +1,83 @@
+"""The box's resource group, network, firewall, address and network card."""
+
+import pulumi
+from pulumi_azure_native import network, resources
+
+from components.rented import Order
+from gpubox.clouds.azure import group_name
+
+
+class Network(pulumi.ComponentResource):
+    def __init__(self, name: str, order: Order, opts: pulumi.ResourceOptions) -> None:
+        super().__init__("gpubox:azure:Network", name, None, opts)
+        child, region, tags = pulumi.ResourceOptions(parent=self), order.region, order.tags
+        self.group = resources.ResourceGroup(
+            f"{name}-group",
+            resource_group_name=group_name(order.identity.box_id),
+            location=region,
+            tags=tags,
+            opts=child,
+        ).name
+        vnet = network.VirtualNetwork(
+            f"{name}-network",
+            resource_group_name=self.group,
+            virtual_network_name="network",
+            location=region,
+            address_space={"address_prefixes": ["10.42.0.0/16"]},
+            subnets=[{"name": "subnet", "address_prefix": "10.42.0.0/24"}],
+            tags=tags,
+            opts=child,
+        )
+        self.firewall = network.NetworkSecurityGroup(
+            f"{name}-firewall",
+            resource_group_name=self.group,
+            network_security_group_name="firewall",
+            location=region,
+            security_rules=[
+                {
+                    "name": f"tcp-{port}",
+                    "priority": 100 + index,
+                    "direction": "Inbound",
+                    "access": "Allow",
+                    "protocol": "Tcp",
+                    "source_address_prefixes": list(order.allow_from),
+                    "source_port_range": "*",
+                    "destination_address_prefix": "*",
+                    "destination_port_range": str(port),
+                }
+                for index, port in enumerate(order.ports)
+            ],
+            tags=tags,
+            opts=child,
+        )
+        # An address on the card is also the box's way out: new networks have none by default.
+        self.address = network.PublicIPAddress(
+            f"{name}-address",
+            resource_group_name=self.group,
+            public_ip_address_name="address",
+            location=region,
+            sku={"name": "Standard"},
+            public_ip_allocation_method="Static",
+            # The default of 4 minutes would cut a step that prints nothing for that long.
+            idle_timeout_in_minutes=30,
+            tags=tags,
+            opts=child,
+        )
+        self.card = network.NetworkInterface(
+            f"{name}-card",
+            resource_group_name=self.group,
+            network_interface_name="card",
+            location=region,
+            ip_configurations=[
+                {
+                    "name": "primary",
+                    "private_ip_allocation_method": "Dynamic",
+                    "subnet": {"id": pulumi.Output.concat(vnet.id, "/subnets/subnet")},
+                    "public_ip_address": {"id": self.address.id},
+                }
+            ],
+            network_security_group={"id": self.firewall.id},
+            tags=tags,
+            opts=child,
+        )
+        self.register_outputs({})

@@ -1,0 +1,122 @@
+"""The VM and its data disk."""
+
+import base64
+
+import pulumi
+from pulumi_azure_native import compute
+
+from components.azure.network import Network
+from components.machine import Machine
+from components.rented import Order
+from gpubox.clouds.azure import BOOT_TAG, DISK_NAME, DISK_SKUS, VM_NAME
+from gpubox.user_data import LOGIN, cloud_config
+
+
+class Server(pulumi.ComponentResource):
+    machine: Machine
+
+    def __init__(self, name: str, order: Order, network: Network, opts: pulumi.ResourceOptions) -> None:
+        super().__init__("gpubox:azure:Server", name, None, opts)
+        placement, identity = order.placement, order.identity
+        plan, spot = placement.plan, placement.plan.settings.spot
+        assert plan.size
+        sku, zones = DISK_SKUS[plan.settings.disk_type], [placement.zone] if placement.zone else None
+        if placement.kept and placement.kept.boot_gb not in (0, placement.boot_gb):
+            pulumi.log.warn("A new bootDiskGb replaces the VM. /data and your home folder stay.", self)
+        disk = compute.Disk(
+            f"{name}-data",
+            resource_group_name=network.group,
+            disk_name=DISK_NAME,
+            location=order.region,
+            zones=zones,
+            creation_data={"create_option": "Empty"},
+            disk_size_gb=placement.data_gb,
+            sku={"name": sku},
+            tags=order.tags,
+            opts=pulumi.ResourceOptions(parent=self, ignore_changes=["zones", "creationData"]),
+        )
+        publisher, offer, image_sku, version = placement.image.split(":")
+        user_data = base64.b64encode(
+            cloud_config(identity.login_key.public, identity.host_key).encode()
+        ).decode()
+        vm = compute.VirtualMachine(
+            f"{name}-vm",
+            resource_group_name=network.group,
+            vm_name=VM_NAME,
+            location=order.region,
+            zones=zones,
+            hardware_profile={"vm_size": plan.size.name},
+            priority="Spot" if spot else None,
+            eviction_policy="Deallocate" if spot else None,
+            # -1 is "never evict for price". A regular VM must have no billing profile.
+            billing_profile={"max_price": -1} if spot else None,
+            network_profile={"network_interfaces": [{"id": network.card.id, "primary": True}]},
+            os_profile={
+                "computer_name": "gpubox",
+                "admin_username": LOGIN,
+                "custom_data": pulumi.Output.secret(user_data),
+                "linux_configuration": {
+                    "disable_password_authentication": True,
+                    "ssh": {
+                        "public_keys": [
+                            {
+                                "path": f"/home/{LOGIN}/.ssh/authorized_keys",
+                                "key_data": identity.login_key.public,
+                            }
+                        ]
+                    },
+                },
+            },
+            # Secure Boot would refuse a driver that was built on the box.
+            security_profile={
+                "security_type": "TrustedLaunch",
+                "uefi_settings": {"secure_boot_enabled": False, "v_tpm_enabled": False},
+            },
+            storage_profile={
+                "image_reference": {
+                    "publisher": publisher,
+                    "offer": offer,
+                    "sku": image_sku,
+                    "version": version,
+                },
+                "os_disk": {
+                    "create_option": "FromImage",
+                    "disk_size_gb": placement.boot_gb,
+                    "managed_disk": {"storage_account_type": sku},
+                    # By default it would outlive the VM, and be billed.
+                    "delete_option": "Delete",
+                },
+                "data_disks": [
+                    {
+                        "lun": 0,
+                        "create_option": "Attach",
+                        "managed_disk": {"id": disk.id},
+                        "delete_option": "Detach",
+                    }
+                ],
+            },
+            tags={**order.tags, **placement.marks, BOOT_TAG: str(placement.boot_gb)},
+            opts=pulumi.ResourceOptions(
+                parent=self,
+                # The provider would send these as an update, which Azure refuses.
+                replacement_trigger=f"{placement.launch}-{placement.boot_gb}",
+                ignore_changes=["osProfile"],
+                # The name, the card and the data disk can belong to only one VM.
+                delete_before_replace=True,
+                hooks=order.hooks,
+            ),
+        )
+        self.machine = Machine(
+            address=network.address.ip_address.apply(str),
+            user=LOGIN,
+            host_key=identity.host_key.public,
+            private_key=identity.login_key.private,
+            # The resource id would be the same for its successor.
+            unique_id=vm.vm_id,
+            needs=[vm, disk, network.firewall],
+            data_devices=["/dev/disk/azure/scsi1/lun0", "/dev/disk/azure/data/by-lun/0"],
+            scratch_devices=("/dev/disk/azure/local/by-index/1", "/dev/disk/azure/resource"),
+            disk_gb=(placement.boot_gb, placement.data_gb),
+            billed=True,
+        )
+        self.register_outputs({})

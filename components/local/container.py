@@ -1,0 +1,71 @@
+"""The container's resources. container.sh does the work."""
+
+import secrets
+import shlex
+from pathlib import Path
+
+import pulumi
+from pulumi_command import local as command
+
+from components.machine import Identity, Machine
+from gpubox import local, paths
+from gpubox.plan import Plan
+from gpubox.user_data import LOGIN, cloud_config
+
+_SCRIPT = Path(__file__).with_name("container.sh")
+
+
+class Container(pulumi.ComponentResource):
+    machine: Machine
+
+    def __init__(
+        self, name: str, plan: Plan, identity: Identity, port: int, opts: pulumi.ResourceOptions
+    ) -> None:
+        super().__init__("gpubox:local:Container", name, None, opts)
+        folder = local.BOXES / identity.box_id
+        # The script is kept in the state, so destroy works wherever the project has moved to.
+        user_data = cloud_config(identity.login_key.public, identity.host_key)
+        script = pulumi.Output.secret(
+            f"USER_DATA={shlex.quote(user_data)}\n{_SCRIPT.read_text(encoding='utf-8')}"
+        )
+
+        def resource(
+            part: str, create: list[str], delete: str, triggers: list[pulumi.Input[str]]
+        ) -> command.Command:
+            run = [*local.as_root(), "bash", "-s", "--", str(folder)]
+            return command.Command(
+                f"{name}-{part}",
+                create=shlex.join([*run, *create]),
+                update="true",
+                delete=shlex.join([*run, delete]),
+                stdin=script,
+                triggers=triggers,
+                add_previous_output_in_env=False,
+                opts=pulumi.ResourceOptions(parent=self, delete_before_replace=True),
+            )
+
+        # A command is not refreshed. So each writes a token, and one whose token is gone gets a new one.
+        built, booted = _token(folder / "built"), _token(local.RUNNING / identity.box_id)
+        suite, cache = plan.resolution.os.images["local"], str(paths.home() / "images")
+        data = resource("data", ["make-data"], "remove-data", [])
+        system = resource(
+            "system", ["create", suite, str(port), cache, built], "remove", [data.id, suite, built]
+        )
+        power = resource("power", ["start", booted], "stop", [system.id, booted])
+        self.machine = Machine(
+            address=pulumi.Output.from_input("127.0.0.1"),
+            port=port,
+            user=LOGIN,
+            host_key=identity.host_key.public,
+            private_key=identity.login_key.private,
+            unique_id=system.id,
+            needs=[power],
+            data_devices=[],
+            dials=25,
+            unreachable=f"The container's console is in {folder / 'console.log'}.",
+        )
+        self.register_outputs({})
+
+
+def _token(path: Path) -> str:
+    return path.read_text().strip() if path.exists() else secrets.token_hex(4)

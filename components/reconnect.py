@@ -1,0 +1,44 @@
+"""What to do when a step's command fails: connect again, or tell the user where things stand."""
+
+import asyncio
+import re
+
+import pulumi
+
+from components.machine import Machine
+
+_MAX_TRIES = 8
+#: The first line of the command provider's error, when the step itself did not fail.
+#: Status 75 is the runner's "interrupted", and 129 to 143 are signals.
+_DROPPED = re.compile(
+    r"without exit status|exited with status (75|129|137|141|143)\b|from signal|EOF|connection reset|broken pipe"
+)
+_NEVER_CONNECTED = re.compile(r"after \d+ failed attempts")
+
+
+def advice(error: str, machine: Machine) -> str:
+    if re.search("host key mismatch|no common algorithm for host key", error):
+        return (
+            "The machine did not show the pinned host key, so nothing was sent to it. "
+            "If you reinstalled it, set hostKey to its new ed25519 key."
+        )
+    if "unable to authenticate" in error:
+        return f"The machine did not accept the key for user {machine.user}."
+    if "dial unix" in error:
+        return "SSH_AUTH_SOCK names an SSH agent that is not running. Unset it."
+    return f"SSH got no answer. {machine.unreachable}" if _NEVER_CONNECTED.search(error) else ""
+
+
+def hook(name: str, machine: Machine, ssh_command: str) -> pulumi.ErrorHook:
+    async def on_error(args: pulumi.ErrorHookArgs) -> bool:
+        error = args.errors[0].partition("\n")[0]
+        if _DROPPED.search(error) and not _NEVER_CONNECTED.search(error) and len(args.errors) < _MAX_TRIES:
+            await asyncio.sleep(2)
+            return True
+        lines = [advice(error, machine), f"To log in: {ssh_command}", "'pulumi up' goes on from this step."]
+        if machine.billed:
+            lines.append("The box is still running, and billed. 'pulumi destroy' removes it.")
+        pulumi.log.warn("\n".join(line for line in lines if line))
+        return False
+
+    return pulumi.ErrorHook(f"{name}-reconnect", on_error)

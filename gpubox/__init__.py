@@ -1,0 +1,1 @@
+"""Decisions about a box: settings, catalog, resolver and plan. Declares no Pulumi resource."""

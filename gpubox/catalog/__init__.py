@@ -1,0 +1,115 @@
+"""Facts about hardware and software, read from the TOML files beside this module."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import tomli
+
+from gpubox.catalog.rows import Cuda, Cudnn, CudnnDownload, Download, Gpu, Os, Recipe, Series, Size, Toolkit
+from gpubox.errors import UserError, unknown_name
+
+
+@cache
+def _read(name: str) -> dict[str, Any]:
+    return tomli.loads(files(__name__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def gpus() -> dict[str, Gpu]:
+    return {name: Gpu(name=name, **row) for name, row in _read("gpus").items()}
+
+
+@cache
+def systems() -> dict[str, Os]:
+    """Operating systems, in order of preference."""
+    return {name: Os(name=name, **row) for name, row in _read("systems").items()}
+
+
+def drivers() -> list[str]:
+    return list(_read("nvidia")["drivers"]["branches"])
+
+
+def long_term_driver() -> str:
+    return str(_read("nvidia")["drivers"]["long_term"])
+
+
+def pythons() -> list[str]:
+    return list(_read("python")["versions"])
+
+
+@cache
+def cudas() -> list[Cuda]:
+    return [Cuda(**row) for row in _read("nvidia")["cuda"]]
+
+
+@cache
+def cudnns() -> list[Cudnn]:
+    rows = _read("nvidia")["cudnn"]
+    return [Cudnn.model_validate({**row, "version": v}) for row in rows for v in row["versions"]]
+
+
+FRAMEWORKS = ("tensorflow", "torch", "jax", "chainer")
+
+
+@cache
+def series(framework: str) -> list[Series]:
+    return [Series(**row) for row in _read(framework)["series"]]
+
+
+def micromamba() -> Download:
+    return Download(**_read("downloads")["micromamba"])
+
+
+@cache
+def toolkits() -> list[Toolkit]:
+    return [Toolkit(**row) for row in _read("downloads")["toolkit"]]
+
+
+@cache
+def cudnn_downloads() -> list[CudnnDownload]:
+    return [CudnnDownload(**row) for row in _read("downloads")["cudnn"]]
+
+
+@cache
+def recipes() -> dict[str, Recipe]:
+    return {name: Recipe(name=name, **row) for name, row in _read("recipes").items()}
+
+
+@cache
+def sizes(cloud: str) -> dict[str, Size]:
+    return {
+        name: Size.model_validate({**family, "name": name, "vcpus": vcpus, "gpus": count})
+        for family in _read(cloud)["family"]
+        for name, (vcpus, count) in family["sizes"].items()
+    }
+
+
+def spelled(what: str, word: str, known: Iterable[str]) -> str:
+    """The catalog's spelling of a name, whatever its letter case and separators."""
+
+    def plain(name: str) -> str:
+        return "".join(filter(str.isalnum, name.lower()))
+
+    names = list(known)
+    for name in names:
+        if plain(name) == plain(word):
+            return name
+    raise unknown_name(what, word, names)
+
+
+def gpu(word: str) -> Gpu:
+    name = word.lower()
+    for brand in ("nvidia", "tesla", "grid", "geforce"):
+        name = name.removeprefix(brand).strip()
+    return gpus()[spelled("GPU", name.upper(), gpus())]
+
+
+def size(cloud: str, word: str) -> Size:
+    known = sizes(cloud)
+    name = f"Standard_{word}" if cloud == "azure" and not word.lower().startswith("standard") else word
+    try:
+        return known[spelled("size", name, known)]
+    except UserError:
+        raise unknown_name(f"{cloud} size", name, known) from None

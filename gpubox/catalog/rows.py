@@ -1,0 +1,130 @@
+"""The shape of each catalog row. Every row names its source."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from gpubox.versions import Span
+
+
+class Row(BaseModel, frozen=True, defer_build=True):
+    source: str
+
+
+class Gpu(Row, frozen=True):
+    name: str
+    architecture: str
+    cc: str
+    drivers: Span
+    cuda: Span
+    pci: list[str]
+    open_module_only: bool = False
+
+
+class Os(Row, frozen=True):
+    name: str
+    glibc: str
+    python: str
+    #: Driver branches that can run on its kernels.
+    drivers: Span
+    #: Driver branches that its own archive has, best first.
+    packaged: list[str] = []
+    #: Where each cloud keeps its image.
+    images: dict[str, str] = {}
+
+
+class Cuda(Row, frozen=True):
+    version: str
+    #: The lowest driver branch that runs it.
+    driver: str
+    min_cc: str
+    glibc: str
+    #: Versions of the wheels whose numbers do not follow the toolkit's.
+    wheels: dict[str, str] = {}
+
+
+class Cudnn(Row, frozen=True):
+    version: str
+    cuda: Span
+    min_cc: str
+
+
+class Variant(BaseModel, frozen=True, defer_build=True):
+    """One GPU build of a framework release."""
+
+    cuda: Span
+    cudnn: Span
+    #: Compute capabilities that its machine code runs on.
+    cc: Span
+    #: The CUDA and cuDNN that its makers tested, where those are not simply the newest.
+    tested: tuple[str, str] | None = None
+    #: Who supplies CUDA and cuDNN. "wheels": NVIDIA's wheels, at versions that we may choose.
+    #: "own": the framework's wheel holds them or pins them. "system": we install them beside it.
+    libraries: Literal["wheels", "own", "system"] = "system"
+    #: What to install, if not `name==version`. May hold {version} and {cuda} (digits only).
+    requires: list[str] = []
+    #: PyTorch's name for a build that only its own index has.
+    torch_backend: str = ""
+
+
+class Series(Row, frozen=True):
+    """Releases of a framework that share their needs."""
+
+    versions: list[str]
+    python: Span
+    #: Narrower Python spans, each in force from the named release on.
+    python_from: dict[str, Span] = {}
+    glibc: str = "2.17"
+    #: Bounds that the release's own metadata lacks.
+    pins: list[str] = []
+    #: Requirements that its metadata leaves out.
+    also: list[str] = []
+    variants: list[Variant]
+    #: Where its Python 2.7 wheel is, if pip cannot find it by name. May hold {version} and {device}.
+    wheel_url: str = ""
+    #: The Bazel that builds it, for releases that `buildFromSource` can build.
+    bazel: str = ""
+    #: Whether it carries PTX, which a driver can compile for a newer card.
+    ptx: bool = False
+    #: The one NVIDIA wheel whose folder is sure to be on a release's library path, for releases whose
+    #: path leaves others out.
+    link_into: dict[str, str] = {}
+
+
+class Recipe(Row, frozen=True):
+    name: str
+    summary: str
+    pins: dict[str, str]
+
+
+class Size(Row, frozen=True):
+    name: str
+    vcpus: int
+    gpus: int
+    gpu: str | None = None
+    #: The family of AWS vCPU quotas that it counts against.
+    quota: str = ""
+    retired: str = ""
+    successor: str = ""
+    nvswitch: bool = False
+    needs_grid: bool = False
+    hdd_only: bool = False
+    regions: list[str] = []
+
+
+class Download(Row, frozen=True):
+    url: str
+    sha256: list[str]
+
+
+class Toolkit(Download, frozen=True):
+    cuda: str
+    method: Literal["runfile", "deb"]
+    driver: str
+    #: The only OS that it suits, if it does not suit all.
+    os: str | None = None
+
+
+class CudnnDownload(Download, frozen=True):
+    cudnn: str
+    cuda: Span

@@ -1,0 +1,1 @@
+"""The `gpubox` command: a module for each verb."""

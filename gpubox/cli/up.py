@@ -1,0 +1,43 @@
+"""`gpubox up`."""
+
+import sys
+from pathlib import Path
+
+import typer
+
+from gpubox.cli.common import Stack, Yes
+from gpubox.errors import UserError
+
+
+def up(stack: Stack = "local", yes: Yes = False) -> None:
+    """Bring a stack up: get Pulumi, make the stack, show the price, and run it."""
+    from gpubox import choices, local
+    from gpubox.engine import Engine
+    from gpubox.settings.parse import region_of
+    from gpubox.settings.stackfile import Project, StackFile
+
+    project = Project.find(Path.cwd())
+    file = StackFile.read(project.stack_file(stack), project.name)
+    cloud = file.settings.cloud
+    if not file.encrypted:
+        choices.review(file.settings, project.root, region_of(file.config, cloud))
+    if cloud == "local":
+        local.prepare()
+    elif not yes and not sys.stdin.isatty():
+        raise UserError(
+            f"There is no terminal on which to confirm stack {stack}.", "Add --yes, or YES=1 for make."
+        )
+
+    engine = Engine(project, stack)
+    # On a cloud the preview comes first, so a refusal leaves nothing behind, not even in the state.
+    flags = ["--yes", "--skip-preview"] if cloud == "local" else ["--yes"] * yes
+    done = engine.run("stack", "select", "--create") and engine.run("up", *flags)
+    if done:
+        outputs = engine.read("stack", "output", "--json", "--stack", stack)
+        devices = ", ".join(entry["device"] for entry in outputs["proof"]["devices"])
+        print(
+            f"\n{outputs['software']['framework']} has trained on {devices}. To log in:\n  {outputs['sshCommand']}"
+        )
+    print("\nTo go on with plain pulumi:", *engine.how_to_go_on(), sep="\n  ")
+    print(f"\nTo remove it all: make destroy STACK={stack}, or gpubox destroy -s {stack}")
+    raise typer.Exit(0 if done else 1)

@@ -1,0 +1,171 @@
+"""Answers for one AWS account and region."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from gpubox.catalog.rows import Size
+from gpubox.clouds import aws_prices, aws_quotas
+from gpubox.clouds.aws_session import AwsSession, or_refuse, or_unknown
+from gpubox.clouds.facts import BOX_TAG, ROLE_TAG, Box, Disk, Holdings, Image, Quota, Unknown
+from gpubox.errors import UserError
+from gpubox.plan import DEEP_LEARNING_IMAGE, Plan
+
+_LIVE = ["pending", "running", "stopping", "stopped"]
+_DEEP_LEARNING = "/aws/service/deeplearning/ami/x86_64/base-oss-nvidia-driver-gpu-{os}/latest/ami-id"
+_PERMISSIONS = "docs/permissions.md lists what your AWS user must be allowed."
+
+
+class Aws:
+    def __init__(self, session: AwsSession, region: str | None = None) -> None:
+        self._session = session
+        self.region = region or session.region
+        self.quota_advice = (
+            f"Or use the console: https://{self.region}.console.aws.amazon.com/servicequotas/home/services/ec2/quotas\n"
+            "An account on AWS's free plan must be upgraded to a paid plan first.\n"
+            "Expect an answer in some hours to a few working days; a line about your research helps.\n"
+            "Meanwhile, set up on a CPU box (pulumi up -s aws-cpu), and change its size later."
+        )
+
+    def in_region(self, region: str) -> "Aws":
+        return Aws(self._session, region)
+
+    def _describe(self, what: str, path: str, filters: dict[str, list[str]], **arguments: Any) -> list[Any]:
+        if filters:
+            arguments["Filters"] = [{"Name": name, "Values": values} for name, values in filters.items()]
+        return self._session.items("ec2", self.region, f"describe_{what}", path, **arguments)
+
+    def holdings(self, box_id: str) -> Holdings:
+        ours = {f"tag:{BOX_TAG}": [box_id]}
+        with or_refuse(
+            "Cannot tell whether this stack has a box or a data disk, so nothing was changed", _PERMISSIONS
+        ):
+            instances = self._describe(
+                "instances", "Reservations[].Instances[]", {**ours, "instance-state-name": _LIVE}
+            )
+            volumes = self._describe(
+                "volumes", "Volumes", {**ours, "status": ["creating", "available", "in-use"]}
+            )
+        by_role = {
+            role: [volume for volume in volumes if _tags(volume).get(ROLE_TAG) == role]
+            for role in ("boot", "data")
+        }
+        for found, key in ((instances, "InstanceId"), (by_role["data"], "VolumeId")):
+            if len(found) > 1:
+                raise UserError(
+                    f"{' and '.join(item[key] for item in found)} all carry this stack's tag, and all are billed.",
+                    "In the EC2 console, remove the one that 'pulumi stack --show-ids' does not list.",
+                )
+        boot_gb = max((volume["Size"] for volume in by_role["boot"]), default=0)
+        return Holdings(
+            next((_box(instance, boot_gb) for instance in instances), None),
+            next((_disk(volume) for volume in by_role["data"]), None),
+        )
+
+    def image(self, plan: Plan) -> Image:
+        wanted, os = plan.settings.image, plan.resolution.os
+        with or_refuse(
+            f"Cannot look up image {wanted or os.name} in {self.region}",
+            f"Check image and os. {_PERMISSIONS}",
+        ):
+            if wanted == DEEP_LEARNING_IMAGE:
+                parameter = self._session.client("ssm", self.region).get_parameter(
+                    Name=_DEEP_LEARNING.format(os=os.name)
+                )
+                wanted = parameter["Parameter"]["Value"]
+            if wanted:
+                images = self._describe("images", "Images", {}, ImageIds=[wanted])
+            else:
+                owner, pattern = os.images["aws"].split(":")
+                images = self._describe("images", "Images", {"name": [pattern]}, Owners=[owner])
+        usable = [i for i in images if i["State"] == "available" and i["Architecture"] == "x86_64"]
+        if not usable:
+            raise UserError(
+                f"{self.region} has no x86-64 image {wanted or os.name}.", "Check image, os and aws:region."
+            )
+        newest = max(usable, key=lambda image: str(image["CreationDate"]))
+        disks = [m for m in newest["BlockDeviceMappings"] if m["DeviceName"] == newest["RootDeviceName"]]
+        return Image(newest["ImageId"], max((disk["Ebs"]["VolumeSize"] for disk in disks), default=0))
+
+    def zones(self, size: Size, spot: bool) -> list[str]:
+        with or_unknown():
+            places = self._describe(
+                "instance_type_offerings", "InstanceTypeOfferings[].Location", {"instance-type": [size.name]},
+                LocationType="availability-zone",
+            )  # fmt: skip
+        # Local and Wavelength Zones have longer names, and other prices and disks.
+        return sorted(place for place in places if re.fullmatch(rf"{self.region}[a-z]", place))
+
+    def default_zone(self) -> str:
+        return f"{self.region}a"
+
+    def quotas(self, size: Size, spot: bool, own: Box | None) -> list[Quota]:
+        return [aws_quotas.read(self._session, self.region, size.quota, spot, own)]
+
+    def quota_request(self, quota: Quota, vcpus: int) -> str:
+        return (
+            f"aws service-quotas request-service-quota-increase --region {self.region} "
+            f"--service-code ec2 --quota-code {quota.code} --desired-value {vcpus}"
+        )
+
+    def prices(self, size: Size, spot: bool) -> dict[str, float]:
+        if spot:
+            return aws_prices.spot(self._session, self.region, size.name)
+        return {"": aws_prices.on_demand(self._session, self.region, size.name)}
+
+    def stopped_price(self, boot_gb: int, data_gb: int, disk_type: str) -> float:
+        return aws_prices.stopped(self._session, self.region, boot_gb, data_gb, disk_type)
+
+    def prices_by_region(self, size: Size, spot: bool) -> dict[str, float]:
+        with or_unknown():
+            regions = [
+                r["RegionName"]
+                for r in self._session.client("ec2", self.region).describe_regions()["Regions"]
+            ]
+        lowest: dict[str, float] = {}
+
+        def look(region: str) -> None:
+            with suppress(Unknown):
+                lowest[region] = min(self.in_region(region).prices(size, spot).values())
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(look, regions))
+        if not lowest:
+            raise Unknown(f"no region gave a price for {size.name}")
+        return lowest
+
+
+def signed_address(session: AwsSession, uri: str) -> tuple[str, str]:
+    """An address at which a box with no key can fetch an s3:// object for some hours, and the object's ETag."""
+    bucket, _, key = uri.removeprefix("s3://").partition("/")
+    with or_refuse(
+        f"Cannot read {uri}", "Check the name, and that your AWS user may call s3:GetObject on it."
+    ):
+        client = session.client("s3", session.region)
+        etag = client.head_object(Bucket=bucket, Key=key)["ETag"]
+        # A signature is valid only in the bucket's own region, which the request above has found out.
+        url = client.generate_presigned_url("get_object", {"Bucket": bucket, "Key": key}, ExpiresIn=6 * 3600)
+    return url, etag
+
+
+def _tags(resource: dict[str, Any]) -> dict[str, str]:
+    return {tag["Key"]: tag["Value"] for tag in resource.get("Tags", [])}
+
+
+def _box(instance: dict[str, Any], boot_gb: int) -> Box:
+    return Box(
+        id=instance["InstanceId"],
+        size=instance["InstanceType"],
+        vcpus=aws_quotas.vcpus_of(instance),
+        spot=instance.get("InstanceLifecycle") == "spot",
+        zone=instance["Placement"]["AvailabilityZone"],
+        image=instance["ImageId"],
+        boot_gb=boot_gb,
+        running=instance["State"]["Name"] in ("pending", "running"),
+        tags=_tags(instance),
+    )
+
+
+def _disk(volume: dict[str, Any]) -> Disk:
+    return Disk(volume["AvailabilityZone"], volume["Size"], "hdd" if volume["VolumeType"] == "st1" else "ssd")

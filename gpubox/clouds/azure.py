@@ -1,0 +1,187 @@
+"""Answers for one Azure subscription and region."""
+
+import re
+import time
+from functools import cached_property
+from typing import Any
+
+from gpubox import catalog
+from gpubox.catalog.rows import Size
+from gpubox.clouds import azure_prices
+from gpubox.clouds.azure_api import Arm, Missing
+from gpubox.clouds.facts import Box, Disk, Holdings, Image, Quota, Unknown
+from gpubox.errors import UserError
+from gpubox.plan import Plan
+
+# Existing boxes are found by these names, so they never change.
+VM_NAME = "box"
+DISK_NAME = "data"
+BOOT_TAG = "gpubox-boot-gb"
+DISK_SKUS = {"ssd": "StandardSSD_LRS", "hdd": "Standard_LRS"}
+
+_COMPUTE = "/providers/Microsoft.Compute"
+_VM_API, _DISK_API, _SKU_API = "2024-11-01", "2024-03-02", "2021-07-01"
+_SPOT_POOL, _REGIONAL_TOTAL = "lowPriorityCores", "cores"
+
+
+def group_name(box_id: str) -> str:
+    return f"gpubox-{box_id}"
+
+
+class Azure:
+    quota_advice = (
+        "Those need 'az extension add --name quota' and 'az provider register --namespace Microsoft.Quota'.\n"
+        "Or use the portal: https://portal.azure.com, then Quotas, then Compute.\n"
+        "A free trial must be upgraded to pay-as-you-go first: it gets no more quota, and no spot.\n"
+        "A GPU request often goes to a person; expect 1 to 5 working days.\n"
+        "Meanwhile, set up on a CPU box (pulumi up -s azure-cpu), and change its size later."
+    )
+
+    def __init__(self, arm: Arm, region: str | None) -> None:
+        if not region or not re.fullmatch(r"[a-z0-9]+", region):
+            raise UserError(
+                f"The Azure region is {region or 'not set'}.",
+                "Run: pulumi config set azure-native:location eastus",
+            )
+        self._arm = arm
+        self.region = region
+
+    def in_region(self, region: str) -> "Azure":
+        return Azure(self._arm, region)
+
+    def _own(self, box_id: str, path: str, version: str, **params: str) -> Any:
+        try:
+            return self._arm.call(
+                "GET", f"/resourceGroups/{group_name(box_id)}{_COMPUTE}/{path}", version, **params
+            )
+        except Missing:
+            return None
+        except Unknown as error:
+            raise UserError(
+                f"Cannot tell whether this stack has a box or a data disk, so nothing was changed: {error}",
+                "docs/permissions.md lists what your Azure user must be allowed.",
+            ) from None
+
+    def holdings(self, box_id: str) -> Holdings:
+        vm = self._own(box_id, f"virtualMachines/{VM_NAME}", _VM_API, **{"$expand": "instanceView"})
+        disk = self._own(box_id, f"disks/{DISK_NAME}", _DISK_API)
+        return Holdings(vm and _box(vm), disk and _disk(disk))
+
+    def start(self, box_id: str) -> None:
+        path = f"/resourceGroups/{group_name(box_id)}{_COMPUTE}/virtualMachines/{VM_NAME}/start"
+        remedy = "A spot VM starts only when there is capacity. Try again later, or change size or spot."
+        try:
+            self._arm.call("POST", path, _VM_API)
+        except Unknown as error:
+            raise UserError(f"Azure would not start the box: {error}", remedy) from None
+        deadline = time.monotonic() + 600
+        while not ((box := self.holdings(box_id).box) and box.running):
+            time.sleep(5)
+            if time.monotonic() > deadline or ((box := self.holdings(box_id).box) and box.failed):
+                raise UserError("The box did not start.", remedy)
+
+    def image(self, plan: Plan) -> Image:
+        return Image(plan.settings.image or plan.resolution.os.images["azure"])
+
+    @cached_property
+    def _skus(self) -> dict[str, Any]:
+        skus = self._arm.list(f"{_COMPUTE}/skus", _SKU_API, **{"$filter": f"location eq '{self.region}'"})
+        machines = {sku["name"]: sku for sku in skus if sku["resourceType"] == "virtualMachines"}
+        if not machines:
+            raise Unknown(f"Azure lists no sizes at all in {self.region}; is that a region's name?")
+        return machines
+
+    def zones(self, size: Size, spot: bool) -> list[str]:
+        sku = self._skus.get(size.name)
+        if not sku:
+            return []
+        restrictions = sku.get("restrictions") or []
+        abilities = {entry["name"]: entry["value"] for entry in sku.get("capabilities") or []}
+        if any(r["type"] == "Location" for r in restrictions) or (
+            spot and abilities.get("LowPriorityCapable") == "False"
+        ):
+            return []
+        closed = {zone for r in restrictions for zone in r["restrictionInfo"].get("zones") or []}
+        zones = {zone for place in sku.get("locationInfo") or [] for zone in place.get("zones") or []}
+        # Every zone costs the same, and with none named Azure may use whichever has room.
+        return ["", *sorted(zones - closed)]
+
+    def default_zone(self) -> str:
+        return ""
+
+    def quotas(self, size: Size, spot: bool, own: Box | None) -> list[Quota]:
+        usages = self._arm.list(f"{_COMPUTE}/locations/{self.region}/usages", _VM_API)
+        if not usages:
+            raise Unknown(
+                "Azure lists none. A new subscription needs: az provider register --namespace Microsoft.Compute"
+            )
+        by_code = {_plain(usage["name"]["value"]): usage for usage in usages}
+        # A VM counts even while it is deallocated.
+        ours = dict.fromkeys(self._pools(own.size, own.spot), own.vcpus) if own else {}
+        quotas = []
+        for code in self._pools(size.name, spot):
+            if code not in by_code:
+                raise Unknown(f"Azure lists no quota for {size.name}")
+            usage = by_code[code]
+            used = max(0, int(usage["currentValue"]) - ours.get(code, 0))
+            quotas.append(
+                Quota(usage["name"]["localizedValue"], usage["name"]["value"], int(usage["limit"]), used)
+            )
+        return quotas
+
+    def _pools(self, size: str, spot: bool) -> list[str]:
+        if spot:
+            return [_plain(_SPOT_POOL)]
+        return [_plain(self._skus.get(size, {}).get("family", size)), _REGIONAL_TOTAL]
+
+    def quota_request(self, quota: Quota, vcpus: int) -> str:
+        kind = "lowPriority" if quota.code == _SPOT_POOL else "dedicated"
+        return (
+            f'az quota update --resource-name "{quota.code}" --resource-type {kind} --limit-object value={vcpus} '
+            f"--scope /subscriptions/{self._arm.subscription}{_COMPUTE}/locations/{self.region}"
+        )
+
+    def prices(self, size: Size, spot: bool) -> dict[str, float]:
+        return {"": min(azure_prices.machine(size.name, spot, self.region).values())}
+
+    def stopped_price(self, boot_gb: int, data_gb: int, disk_type: str) -> float:
+        return azure_prices.stopped(self.region, boot_gb, data_gb, disk_type)
+
+    def prices_by_region(self, size: Size, spot: bool) -> dict[str, float]:
+        return azure_prices.machine(size.name, spot)
+
+
+def _plain(code: str) -> str:
+    """The SKU list and the usage list spell a family differently: "Standard NCASv3_T4 Family"."""
+    return code.lower().replace(" ", "")
+
+
+def _zone(resource: dict[str, Any]) -> str:
+    return str((resource.get("zones") or [""])[0])
+
+
+def _box(vm: dict[str, Any]) -> Box:
+    properties = vm["properties"]
+    size, storage = properties["hardwareProfile"]["vmSize"], properties["storageProfile"]
+    statuses = [status["code"] for status in properties.get("instanceView", {}).get("statuses", [])]
+    known = catalog.sizes("azure").get(size)
+    return Box(
+        id=properties["vmId"],
+        size=size,
+        vcpus=known.vcpus if known else 0,
+        spot=properties.get("priority") == "Spot",
+        zone=_zone(vm),
+        image=":".join(
+            storage["imageReference"].get(part, "") for part in ("publisher", "offer", "sku", "version")
+        ),
+        # A deallocated VM does not report the size of its disk.
+        boot_gb=int((vm.get("tags") or {}).get(BOOT_TAG, 0)),
+        running="PowerState/running" in statuses,
+        tags=vm.get("tags") or {},
+        failed=properties.get("provisioningState") == "Failed",
+    )
+
+
+def _disk(disk: dict[str, Any]) -> Disk:
+    kind = "hdd" if disk["sku"]["name"] == DISK_SKUS["hdd"] else "ssd"
+    return Disk(_zone(disk), disk["properties"]["diskSizeGB"], kind)

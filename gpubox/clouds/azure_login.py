@@ -1,0 +1,37 @@
+"""Signs in to Azure outside Pulumi, as the provider would: by a service principal, or else by the Azure CLI."""
+
+import json
+import logging
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping
+
+from azure.core.exceptions import AzureError
+from azure.identity import AzureCliCredential, ClientSecretCredential
+
+from gpubox.clouds.azure_api import LOGIN_REMEDY, Arm
+from gpubox.errors import UserError
+
+
+def sign_in(config: Mapping[str, str]) -> Arm:
+    def setting(key: str, variable: str) -> str:
+        return config.get(f"azure-native:{key}") or os.environ.get(f"ARM_{variable}", "")
+
+    # It would log the error that we are about to report.
+    logging.getLogger("azure.identity").setLevel(logging.ERROR)
+    subscription, secret = (
+        setting("subscriptionId", "SUBSCRIPTION_ID"),
+        setting("clientSecret", "CLIENT_SECRET"),
+    )
+    try:
+        credential = (
+            ClientSecretCredential(setting("tenantId", "TENANT_ID"), setting("clientId", "CLIENT_ID"), secret)
+            if secret
+            else AzureCliCredential(subscription=subscription or None)
+        )
+        token = credential.get_token("https://management.azure.com/.default").token
+        show = [shutil.which("az") or "az", "account", "show", "--output", "json"]
+        return Arm(subscription or json.loads(subprocess.check_output(show))["id"], token)
+    except (AzureError, ValueError, OSError, subprocess.CalledProcessError) as error:
+        raise UserError(f"Cannot sign in to Azure: {error}", LOGIN_REMEDY) from None

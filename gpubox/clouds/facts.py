@@ -1,0 +1,106 @@
+"""The questions that gpubox asks a cloud, and the shape of the answers."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from gpubox.catalog.rows import Size
+from gpubox.plan import Plan
+
+HOURS_A_MONTH = 730
+
+# Tags on the cloud's resources. Existing boxes are found by them, so they never change.
+BOX_TAG = "gpubox-id"
+ROLE_TAG = "gpubox-role"
+CHOICE_TAG = "gpubox-choice"
+OS_TAG = "gpubox-os"
+IMAGE_TAG = "gpubox-image"
+
+
+class Unknown(Exception):
+    """The cloud would not say: no permission, or the service is down."""
+
+
+@dataclass(frozen=True)
+class Box:
+    id: str
+    size: str
+    vcpus: int
+    spot: bool
+    #: Empty for an Azure resource that has no zone.
+    zone: str
+    image: str
+    boot_gb: int
+    running: bool
+    tags: dict[str, str]
+    #: Azure keeps a VM whose launch failed.
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Disk:
+    zone: str
+    gb: int
+    type: str
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """What the cloud has of one stack's box."""
+
+    box: Box | None = None
+    disk: Disk | None = None
+
+
+@dataclass(frozen=True)
+class Image:
+    id: str
+    least_gb: int = 0
+
+
+@dataclass(frozen=True)
+class Quota:
+    """A limit on vCPUs. `used` leaves out our own box."""
+
+    name: str
+    code: str
+    limit: int
+    used: int
+
+    @property
+    def free(self) -> int:
+        return max(0, self.limit - self.used)
+
+
+class Cloud(Protocol):
+    """One account in one region. A method that may raise Unknown says so; the others raise UserError."""
+
+    region: str
+    #: What else a new user needs to know when asking for quota.
+    quota_advice: str
+
+    def holdings(self, box_id: str) -> Holdings: ...
+
+    def image(self, plan: Plan) -> Image: ...
+
+    def zones(self, size: Size, spot: bool) -> list[str]:
+        """Where the account is offered the size. "" stands for the region as a whole. May raise Unknown."""
+
+    def default_zone(self) -> str:
+        """The zone to try when the offer is unknown."""
+
+    def quotas(self, size: Size, spot: bool, own: Box | None) -> list[Quota]:
+        """Every quota that the size counts against. May raise Unknown."""
+
+    def quota_request(self, quota: Quota, vcpus: int) -> str:
+        """The command that asks for a limit of `vcpus`."""
+
+    def prices(self, size: Size, spot: bool) -> dict[str, float]:
+        """USD an hour, by zone, or under "" for all of them. May raise Unknown."""
+
+    def stopped_price(self, boot_gb: int, data_gb: int, disk_type: str) -> float:
+        """USD a month for the disks and the address. May raise Unknown."""
+
+    def prices_by_region(self, size: Size, spot: bool) -> dict[str, float]:
+        """The lowest price in each region that has one. May raise Unknown."""
+
+    def in_region(self, region: str) -> "Cloud": ...

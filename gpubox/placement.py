@@ -1,0 +1,180 @@
+"""Settles which choice a stack gets on a cloud.
+
+The cloud itself remembers the choice, in the box's tags. So a box that exists stays as it is, whatever has
+happened to prices, images and quotas, and a choice whose launch failed leaves nothing to stick to.
+"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gpubox import preflight
+from gpubox.choices import Skipped, none_left, review
+from gpubox.clouds.facts import CHOICE_TAG, IMAGE_TAG, OS_TAG, Box, Cloud, Holdings, Image, Unknown
+from gpubox.digest import digest
+from gpubox.errors import UserError
+from gpubox.plan import DEFAULT_DISK_GB, Plan, make_plan, size_of
+from gpubox.settings.model import Settings
+
+
+@dataclass(frozen=True)
+class Placement:
+    plan: Plan
+    zone: str
+    image: str
+    boot_gb: int
+    data_gb: int
+    #: The tags by which the next run knows this choice again.
+    marks: dict[str, str]
+    #: The existing box, if it is the one that the plan asks for.
+    kept: Box | None
+    #: Zones to try if this one has no capacity.
+    other_zones: tuple[str, ...] = ()
+    hourly_price: float | None = None
+    #: What the user should know of this choice, and of those that were skipped.
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def launch(self) -> str:
+        """Changes exactly when the machine must be replaced. Adding to it would replace every user's box."""
+        assert self.plan.size
+        return digest(self.plan.size.name, self.plan.settings.spot, self.zone, self.marks[IMAGE_TAG])
+
+
+def place(settings: Settings, root: Path, cloud: Cloud, holdings: Holdings) -> Placement:
+    choices, box = settings.choices(), holdings.box
+    fingerprints = [_fingerprint(choices[: index + 1]) for index in range(len(choices))]
+    settled = box.tags.get(CHOICE_TAG) if box and not box.failed else None
+    skipped: list[Skipped] = []
+    requests: list[str] = []
+    for choice, fingerprint, entry in zip(
+        choices, fingerprints, review(settings, root, cloud.region), strict=True
+    ):
+        if settled in fingerprints and fingerprint != settled:
+            continue
+        if isinstance(entry, Skipped) and fingerprint != settled:
+            skipped.append(entry)
+            continue
+        plan = make_plan(choice, root, keep={"os": box.tags.get(OS_TAG)} if box else None)
+        _protect_data(choice, holdings)
+        marks = _marks(plan, fingerprint)
+        if box and _is_this_box(plan, marks, box):
+            return _sized(plan, box.zone, Image(box.image), marks, holdings, kept=box)
+        verdict = preflight.check(plan, cloud, holdings)
+        if verdict.refusal:
+            skipped.append(Skipped.of(choice, verdict.refusal))
+            requests += verdict.requests
+            continue
+        placement = _sized(plan, verdict.zones[0], cloud.image(plan), marks, holdings, kept=None)
+        return _explained(placement, verdict, cloud, box, [*map(str, skipped), *_how_to_ask(requests, cloud)])
+    other = "Change size, zone, maxPrice or the region, or add a fallback. 'gpubox plan --prices' compares regions."
+    failure = none_left(skipped, "\n".join(_how_to_ask(requests, cloud)) or other)
+    raise UserError(f"{failure.cause}\nYour {box.size} is unchanged.", failure.remedy) if box else failure
+
+
+def _fingerprint(choices: list[Settings]) -> str:
+    """Of the settings that decide which of these choices is taken."""
+    return digest(
+        [
+            (getattr(size_of(c), "name", ""), c.spot, c.zone, c.image, c.os, c.recipe, c.max_price)
+            for c in choices
+        ]
+    )
+
+
+def _marks(plan: Plan, fingerprint: str) -> dict[str, str]:
+    os = plan.software["os"]
+    return {
+        CHOICE_TAG: fingerprint,
+        IMAGE_TAG: digest(plan.settings.image, os),
+        **({OS_TAG: os} if os else {}),
+    }
+
+
+def _is_this_box(plan: Plan, marks: dict[str, str], box: Box) -> bool:
+    assert plan.size
+    return (
+        not box.failed
+        and (plan.size.name, plan.settings.spot) == (box.size, box.spot)
+        and plan.settings.zone in (None, box.zone)
+        and box.tags.get(IMAGE_TAG, marks[IMAGE_TAG]) == marks[IMAGE_TAG]
+    )
+
+
+def _protect_data(choice: Settings, holdings: Holdings) -> None:
+    disk = holdings.disk
+    if not disk:
+        return
+    if choice.zone and choice.zone != disk.zone:
+        raise UserError(
+            f"zone is {choice.zone}, but your data disk is in {disk.zone or 'no zone'} and cannot move.",
+            "Leave zone out, or make another stack and copy your files to it.",
+        )
+    if choice.data_disk_gb and choice.data_disk_gb < disk.gb:
+        raise UserError(
+            f"The data disk has {disk.gb} GB, and cannot shrink.", f"Set dataDiskGb to {disk.gb} or more."
+        )
+    if choice.disk_type != disk.type:
+        raise UserError(
+            f"The data disk is an {disk.type.upper()}, and gpubox does not convert it.",
+            f"Set diskType: {disk.type}.",
+        )
+
+
+def _sized(
+    plan: Plan, zone: str, image: Image, marks: dict[str, str], holdings: Holdings, kept: Box | None
+) -> Placement:
+    choice = plan.settings
+    least = kept.boot_gb if kept else image.least_gb
+    if choice.boot_disk_gb and choice.boot_disk_gb < least:
+        whose = "The root disk has" if kept else f"Image {image.id} needs"
+        raise UserError(f"{whose} {least} GB, and cannot shrink.", f"Set bootDiskGb to {least} or more.")
+    # An image of the user's may be nearly full already.
+    room = image.least_gb + plan.needed_gb if choice.image else DEFAULT_DISK_GB
+    boot_gb = choice.boot_disk_gb or (kept and kept.boot_gb) or max(DEFAULT_DISK_GB, room)
+    data_gb = choice.data_disk_gb or (holdings.disk.gb if holdings.disk else DEFAULT_DISK_GB)
+    return Placement(plan, zone, image.id, boot_gb, data_gb, marks, kept)
+
+
+def _how_to_ask(requests: list[str], cloud: Cloud) -> list[str]:
+    if not requests:
+        return []
+    lines = [f"  {request}" for request in dict.fromkeys(requests)]
+    return [
+        "\n".join(
+            [f"Ask for more quota in {cloud.region}. Asking costs nothing:", *lines, cloud.quota_advice]
+        )
+    ]
+
+
+def _explained(
+    placement: Placement, verdict: preflight.Verdict, cloud: Cloud, old: Box | None, notes: list[str]
+) -> Placement:
+    plan, warnings = placement.plan, list(verdict.warnings)
+    assert plan.size
+    running = f"${verdict.price:.4g} an hour" if verdict.price else "an unknown price"
+    try:
+        monthly = cloud.stopped_price(placement.boot_gb, placement.data_gb, plan.settings.disk_type)
+        storage = f"${monthly:.2f} a month"
+    except Unknown as error:
+        warnings.append(f"Could not check the price of the disks and the address: {error}")
+        storage = "an unknown price"
+    notes.append(
+        f"{plan.size.name} in {placement.zone or cloud.region}: {running} while it runs. "
+        f"Its disks and address add {storage}, also while it is stopped."
+    )
+    notes += [
+        f"Quota '{q.name}' in {cloud.region}: this box takes {plan.size.vcpus} of {q.free} free vCPUs."
+        for q in verdict.quotas
+    ]
+    if old:
+        warnings.append(
+            f"This replaces your {old.size}. /data and your home folder stay; all else on it is lost."
+        )
+    return replace(
+        placement,
+        other_zones=tuple(verdict.zones[1:]),
+        hourly_price=verdict.price,
+        notes=tuple(notes),
+        warnings=tuple(warnings),
+    )

@@ -1,0 +1,91 @@
+"""Asks the cloud whether one choice can be had, where, and at what price."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from gpubox.catalog.rows import Size
+from gpubox.clouds.facts import Cloud, Holdings, Quota, Unknown
+from gpubox.plan import Plan
+
+_T = TypeVar("_T")
+
+
+@dataclass
+class Verdict:
+    #: Why the choice cannot be had, or None if it can.
+    refusal: str | None = None
+    #: The zones that will do, cheapest first.
+    zones: list[str] = field(default_factory=list)
+    price: float | None = None
+    quotas: list[Quota] = field(default_factory=list)
+    #: The commands that ask for the quota that is lacking.
+    requests: list[str] = field(default_factory=list)
+    #: Checks that got no answer.
+    warnings: list[str] = field(default_factory=list)
+
+
+def check(plan: Plan, cloud: Cloud, holdings: Holdings) -> Verdict:
+    size, choice = plan.size, plan.settings
+    assert size
+    verdict = Verdict()
+
+    def ask(what: str, question: Callable[[], _T]) -> _T | None:
+        try:
+            return question()
+        except Unknown as error:
+            verdict.warnings.append(f"Could not check {what} of {size.name}: {error}")
+            return None
+
+    with ThreadPoolExecutor(1) as pool:
+        pricing = pool.submit(ask, "the price", lambda: cloud.prices(size, choice.spot))
+        offered = ask("the offer", lambda: cloud.zones(size, choice.spot))
+        if offered != []:
+            verdict.quotas = ask("the quota", lambda: cloud.quotas(size, choice.spot, holdings.box)) or []
+        prices = pricing.result() or {}
+
+    bound = holdings.disk.zone if holdings.disk else choice.zone
+    zones = (
+        [zone for zone in offered if bound in (None, zone)]
+        if offered is not None
+        else [bound or cloud.default_zone()]
+    )
+    verdict.zones = sorted(zones, key=lambda zone: prices.get(zone, float("inf")))
+    if not zones:
+        verdict.refusal = _not_offered(cloud.region, offered or [], bound, holdings)
+        return verdict
+    verdict.price = prices.get(verdict.zones[0], prices.get(""))
+
+    if short := [quota for quota in verdict.quotas if quota.free < size.vcpus]:
+        lacks = " and ".join(
+            f"'{q.name}' has {q.free} free (limit {q.limit}, {q.used} in use)" for q in short
+        )
+        verdict.refusal = f"it needs {size.vcpus} vCPUs, and in {cloud.region} your quota {lacks}"
+        verdict.requests = _requests(size, choice.spot, short, cloud, holdings)
+    elif choice.max_price and verdict.price is None:
+        verdict.refusal = f"its price is unknown, so maxPrice {choice.max_price:g} cannot be honoured"
+    elif choice.max_price and verdict.price and verdict.price > choice.max_price:
+        verdict.refusal = f"it costs ${verdict.price:.4g} an hour, over maxPrice {choice.max_price:g}"
+    return verdict
+
+
+def _not_offered(region: str, offered: list[str], bound: str | None, holdings: Holdings) -> str:
+    if not offered:
+        return f"it is not offered to this account in {region}"
+    elsewhere = ", ".join(zone for zone in offered if zone) or "the region as a whole"
+    return f"it is not offered in zone {bound}{', where your data disk is' if holdings.disk else ''}, only in {elsewhere}"
+
+
+def _requests(size: Size, spot: bool, short: list[Quota], cloud: Cloud, holdings: Holdings) -> list[str]:
+    """Each request takes days, so ask for the other market's quota at the same time."""
+    by_market = {spot: short}
+    with suppress(Unknown):
+        by_market[not spot] = [q for q in cloud.quotas(size, not spot, holdings.box) if q.free < size.vcpus]
+    return [
+        f"{'Spot' if market else 'On demand'}, '{quota.name}', {quota.used + size.vcpus} vCPUs:\n"
+        f"    {cloud.quota_request(quota, quota.used + size.vcpus)}"
+        for market, quotas in by_market.items()
+        for quota in quotas
+    ]

@@ -1,0 +1,89 @@
+"""Compares a stack's choices across regions."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+from rich.console import Console
+from rich.table import Table
+
+from gpubox.choices import Skipped
+from gpubox.clouds.facts import Cloud, Unknown
+from gpubox.errors import UserError
+from gpubox.plan import Plan
+from gpubox.settings.parse import region_of
+from gpubox.settings.stackfile import StackFile
+
+#: The offer and the quota are slow to read, so they are read for this many of the cheapest regions.
+_REGIONS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Offer:
+    size: str
+    spot: bool
+    region: str
+    price: float
+    #: "yes", or what stands in the way.
+    available: str
+    current: bool
+
+
+def compare(reviewed: list[Plan | Skipped], file: StackFile) -> list[Offer]:
+    cloud = _connect(file)
+    offers: list[Offer] = []
+    for plan in (entry for entry in reviewed if isinstance(entry, Plan)):
+        assert plan.size
+        try:
+            prices = cloud.prices_by_region(plan.size, plan.settings.spot)
+        except Unknown as error:
+            raise UserError(
+                f"Could not read the prices of {plan.size.name}: {error}", "Try again later."
+            ) from None
+        by_price = sorted(prices, key=lambda region: (prices[region], region))
+        shown = [
+            region for rank, region in enumerate(by_price) if rank < _REGIONS_SHOWN or region == cloud.region
+        ]
+        with ThreadPoolExecutor(4) as pool:
+            answers = pool.map(partial(_available, plan), map(cloud.in_region, shown))
+        offers += [
+            Offer(plan.size.name, plan.settings.spot, region, prices[region], answer, region == cloud.region)
+            for region, answer in zip(shown, answers, strict=True)
+        ]
+    return offers
+
+
+def print_table(offers: list[Offer]) -> None:
+    table = Table("Choice", "Region", "USD an hour", "Available to you", caption="* is this stack's region")
+    for offer in offers:
+        choice = f"{'spot' if offer.spot else 'on-demand'} {offer.size}"
+        table.add_row(choice, offer.region + " *" * offer.current, f"{offer.price:.4f}", offer.available)
+    Console().print(table)
+
+
+def _connect(file: StackFile) -> Cloud:
+    if file.settings.cloud == "aws":
+        from gpubox.clouds.aws import Aws
+        from gpubox.clouds.aws_session import AwsSession
+
+        return Aws(AwsSession(file.config))
+    if file.settings.cloud == "azure":
+        from gpubox.clouds.azure import Azure
+        from gpubox.clouds.azure_login import sign_in
+
+        return Azure(sign_in(file.config), region_of(file.config, "azure"))
+    raise UserError(
+        f"cloud: {file.settings.cloud} has no prices.", "Use --prices with an AWS or Azure stack."
+    )
+
+
+def _available(plan: Plan, cloud: Cloud) -> str:
+    size, spot = plan.size, plan.settings.spot
+    assert size
+    try:
+        if not cloud.zones(size, spot):
+            return "not offered"
+        free = min(quota.free for quota in cloud.quotas(size, spot, None))
+    except Unknown:
+        return "unknown"
+    return "yes" if free >= size.vcpus else f"quota: {free} of {size.vcpus} vCPUs"

@@ -1,0 +1,1 @@
+"""Which GPU, OS, driver, CUDA, cuDNN, Python and framework go together."""

@@ -1,0 +1,123 @@
+"""Turns a setting's text into the catalog entries that it could mean, best first."""
+
+import re
+from dataclasses import replace
+from functools import cache
+from typing import Any, TypeVar
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.version import Version
+
+from gpubox import catalog
+from gpubox.catalog.rows import Cuda, Cudnn
+from gpubox.errors import UserError, unknown_name
+from gpubox.resolver.model import Build
+from gpubox.versions import agree, minor, numbers
+
+_ALIASES = {"tensorflow-gpu": "tensorflow", "tensorflow-cpu": "tensorflow", "pytorch": "torch"}
+_Library = TypeVar("_Library", Cuda, Cudnn)
+
+
+def candidates(key: str, text: str | None) -> list[Any]:
+    """Every value that `key` may take, given its setting (None if it was left out)."""
+    if key == "gpu":
+        return [catalog.gpu(text or "")]
+    if key == "framework":
+        return _builds(text or "tensorflow")
+    if key == "os":
+        known = catalog.systems()
+        return [known[catalog.spelled("os", text, known)]] if text else list(known.values())
+    if key == "cuda":
+        return _libraries(key, text, catalog.cudas())
+    if key == "cudnn":
+        # cuDNN v2 was published under the name of its CUDA version.
+        return _libraries(key, "2" if text == "6.5" else text, catalog.cudnns())
+    if key == "driver":
+        return _plain(key, text and _number(key, text).split(".")[0], catalog.drivers())
+    return _plain(key, text and minor(_number(key, text)), catalog.pythons())
+
+
+def spelling(key: str, value: Any) -> str:
+    """A candidate as a setting."""
+    if key == "framework":
+        return f"{value.name}=={value.version}"
+    if key in ("cuda", "cudnn"):
+        return minor(value.version)
+    return str(value.name if key in ("gpu", "os") else value)
+
+
+def is_newer_than_catalog(key: str, value: Any) -> bool:
+    if key == "framework":
+        return not value.known
+    return key != "gpu" and value not in candidates(key, None)
+
+
+def requirement(text: str) -> Requirement:
+    try:
+        parsed = Requirement(text)
+    except InvalidRequirement:
+        raise UserError(
+            f"framework '{text}' is not a requirement.", "Write it as for pip: tensorflow==2.20.0, or torch."
+        ) from None
+    if parsed.url or parsed.marker:
+        raise UserError(f"framework '{text}' has a URL or a marker.", "Give only a name and a version.")
+    name = parsed.name.lower().replace("_", "-")
+    parsed.name = catalog.spelled("framework", _ALIASES.get(name, name), catalog.FRAMEWORKS)
+    return parsed
+
+
+def _number(key: str, text: str) -> str:
+    if not re.fullmatch(r"v?[0-9]{1,4}(\.[0-9]{1,4}){0,3}", text):
+        raise UserError(f"{key} '{text}' is not a version.", "Use digits and dots, or leave it out.")
+    return text.removeprefix("v")
+
+
+def _plain(key: str, text: str | None, known: list[str]) -> list[str]:
+    if not text:
+        return known[::-1]
+    matches = [version for version in reversed(known) if agree(version, text)]
+    if matches or numbers(text) > numbers(known[-1]):
+        return matches or [text]
+    if (key, text) == ("python", "3.1"):
+        raise UserError("python is 3.1, which is how YAML reads a bare 3.10.", 'Quote it: python: "3.10".')
+    raise unknown_name(f"{key} version", text, known)
+
+
+def _libraries(key: str, text: str | None, rows: list[_Library]) -> list[_Library]:
+    by_version = {row.version: row for row in rows}
+    versions = _plain(key, text and _number(key, text), list(by_version))
+    return [by_version.get(v) or rows[-1].model_copy(update={"version": v}) for v in versions]
+
+
+@cache
+def _all_builds(name: str) -> list[Build]:
+    return [
+        Build(name, version, series, variant)
+        for series in reversed(catalog.series(name))
+        for version in reversed(series.versions)
+        for variant in series.variants
+    ]
+
+
+def _builds(text: str) -> list[Build]:
+    wanted = requirement(text)
+    builds = _all_builds(wanted.name)
+    matches = [build for build in builds if wanted.specifier.contains(build.version)]
+    if matches:
+        return matches
+    newest = Version(builds[0].version)
+    for clause in wanted.specifier:
+        if clause.operator not in ("==", ">=", "~="):
+            continue
+        version = Version(clause.version.removesuffix(".*"))
+        older = [build for build in builds if Version(build.version) < version]
+        if not older or not wanted.specifier.contains(version, prereleases=True):
+            continue
+        # A later patch of a known release needs what that release needs.
+        if version > newest or minor(older[0].version) == minor(str(version)):
+            alike = [build for build in older if build.version == older[0].version]
+            return [replace(build, version=str(version), known=False) for build in alike]
+    releases = dict.fromkeys(minor(build.version) for build in reversed(builds))
+    raise UserError(
+        f"No known release of {wanted.name} matches '{text}'.", f"The catalog has {', '.join(releases)}."
+    )

@@ -1,0 +1,69 @@
+"""What the resolver is asked, and what it answers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from gpubox.catalog.rows import Cuda, Cudnn, Gpu, Os, Series, Variant
+from gpubox.errors import UserError
+from gpubox.versions import Span, numbers
+
+SOFTWARE_KEYS = ("os", "driver", "cuda", "cudnn", "python", "framework")
+GPU_KEYS = ("driver", "cuda", "cudnn")
+
+
+@dataclass(frozen=True)
+class Build:
+    """One release of a framework, in one of its GPU variants."""
+
+    name: str
+    version: str
+    series: Series
+    variant: Variant
+    #: False for a release newer than the catalog, which borrows the facts of its predecessor.
+    known: bool = True
+
+    @property
+    def python(self) -> Span:
+        span = self.series.python
+        for start, narrower in self.series.python_from.items():
+            if numbers(self.version) >= numbers(start):
+                span = narrower
+        return span if self.known else Span(span.first)
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version}"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A condition on a few settings. `objection` takes their values and says what is wrong, if anything."""
+
+    keys: tuple[str, ...]
+    objection: Callable[..., str | None]
+
+
+#: Candidate values for each key, best first.
+Domains = dict[str, list[Any]]
+
+
+@dataclass(frozen=True)
+class Resolution:
+    gpu: Gpu | None
+    os: Os
+    python: str
+    framework: Build
+    driver: str | None
+    cuda: Cuda | None
+    cudnn: Cudnn | None
+    #: The six software settings, as a stack file would spell them.
+    software: dict[str, str | None]
+    warnings: tuple[str, ...]
+
+
+class Clash(UserError):
+    """Settings that cannot be had together."""
+
+    def __init__(self, keys: tuple[str, ...], cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.keys = keys

@@ -1,0 +1,63 @@
+"""Completes a set of software settings, or says which of them clash."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from gpubox.errors import UserError
+from gpubox.resolver.candidates import candidates, is_newer_than_catalog, spelling
+from gpubox.resolver.explain import explain
+from gpubox.resolver.installable import Installer
+from gpubox.resolver.model import GPU_KEYS, SOFTWARE_KEYS, Resolution
+from gpubox.resolver.rules import COMPATIBILITY
+from gpubox.resolver.search import solve
+from gpubox.versions import agree, numbers
+
+
+def resolve(
+    gpu: str | None,
+    pins: Mapping[str, str],
+    installer: Installer = Installer(),  # noqa: B008 (it is frozen)
+    *,
+    must_install: bool = False,
+) -> Resolution:
+    """What `installer` can install is a preference, or with `must_install` a condition."""
+    given = {"framework": "tensorflow", **pins, **({"gpu": gpu} if gpu else {})}
+    if not gpu and (extra := [key for key in GPU_KEYS if key in pins]):
+        raise UserError(
+            f"{extra[0]} is set, but this machine has no GPU.", f"Leave out {' and '.join(extra)}."
+        )
+    keys = ("gpu", *SOFTWARE_KEYS) if gpu else [key for key in SOFTWARE_KEYS if key not in GPU_KEYS]
+    domains = {key: candidates(key, given.get(key)) for key in keys}
+
+    # A build from source has code for whatever GPU it is built for.
+    compatible = [r for r in COMPATIBILITY if not (installer.from_source and r.keys == ("gpu", "framework"))]
+    rules = (*compatible, *installer.rules())
+    values = solve(domains, rules)
+    if values is None:
+        values = solve(domains, compatible)
+        if values is None:
+            raise explain(given, domains, compatible, "Nothing works with")
+        if must_install:
+            raise explain(given, domains, rules, "gpubox cannot install")
+
+    software = {key: spelling(key, values[key]) if key in values else None for key in SOFTWARE_KEYS}
+    # CUDA 8.0 has two releases with different needs, so keep the one that was asked for.
+    if "cuda" in pins and len(numbers(pins["cuda"])) > 2 and agree(pins["cuda"], values["cuda"].version):
+        software["cuda"] = values["cuda"].version
+    return Resolution(
+        **{key: values.get(key) for key in ("gpu", *SOFTWARE_KEYS)},  # type: ignore[arg-type]
+        software=software,
+        warnings=tuple(_warnings(values, installer.from_source)),
+    )
+
+
+def _warnings(values: dict[str, Any], from_source: bool) -> Iterator[str]:
+    for key, value in values.items():
+        if is_newer_than_catalog(key, value):
+            yield f"{key} {spelling(key, value)} is newer than the catalog, so it is unknown. The proof will decide."
+    gpu, build = values.get("gpu"), values["framework"]
+    if gpu and build.known and not from_source and not build.variant.cc.holds(gpu.cc):
+        yield (
+            f"{build} has no machine code for the {gpu.name}. The driver must compile it at start-up, "
+            "which is slow and can fail. The proof will decide."
+        )

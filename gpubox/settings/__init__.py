@@ -1,0 +1,1 @@
+"""A stack's settings: the model, and how it is read."""

@@ -1,0 +1,51 @@
+"""The user's own files that settings point to."""
+
+import re
+from pathlib import Path
+
+from gpubox.errors import UserError
+
+MAX_BYTES = 256 * 1024
+
+
+def locate(name: str, root: Path) -> Path:
+    return root / Path(name).expanduser()
+
+
+def read_text(path: Path, what: str) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{what} {path} is larger than {MAX_BYTES // 1024} KB.", "Shorten it.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise UserError(
+            f"Cannot read {what} {path}: {error.strerror}.", "Check the name and the folder."
+        ) from None
+    except UnicodeDecodeError:
+        raise UserError(f"{what} {path} is not UTF-8 text.", "Save it as UTF-8.") from None
+
+
+def requirements_text(name: str, root: Path) -> str:
+    text = read_text(locate(name, root), "The requirements file")
+    for number, line in enumerate(text.splitlines(), start=1):
+        if re.match(r"\s*(-[rc]|--requirement|--constraint|(-e\s*|--editable[ =])?(\.|/|file:))", line):
+            raise UserError(
+                f"Line {number} of {name} names another file, which the box does not have: {line.strip()}",
+                "List those packages here, or install them in the setup script.",
+            )
+        if re.match(r"\s*sklearn\s*($|[<>=!~#;])", line, re.IGNORECASE):
+            raise UserError(
+                f"Line {number} of {name} says sklearn, which pip refuses.", "Write scikit-learn."
+            )
+    return text
+
+
+def script_text(setting: str, root: Path) -> str:
+    """`setup` is a file's name or the script itself."""
+    if "\n" not in setting and len(setting) < 250:
+        path = locate(setting, root)
+        if path.is_file() or re.fullmatch(r"\S*(/\S*|\.(sh|bash|py))", setting):
+            return read_text(path, "The setup script")
+    if len(setting.encode()) > MAX_BYTES:
+        raise UserError(f"setup is larger than {MAX_BYTES // 1024} KB.", "Shorten it.")
+    return setting.replace("\r\n", "\n") + "\n"

@@ -1,0 +1,115 @@
+"""Every setting. The descriptions are the source of docs/settings.md."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from gpubox.settings import fields as f
+
+MAX_FALLBACKS = 16
+Cloud = Literal["aws", "azure", "host", "local"]
+
+
+class Choice(BaseModel):
+    """The settings that an entry of `fallback` may override."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", alias_generator=to_camel, str_strip_whitespace=True, allow_inf_nan=False
+    )
+
+    size: f.Text | None = Field(None, description="The instance type or VM size. Required on a cloud.")
+    zone: f.Word | None = Field(
+        None, description="An availability zone. AWS takes the cheapest one; on Azure the region chooses."
+    )
+    spot: bool = Field(
+        False, description="Rent at the spot price. The cloud may stop the box; its disks stay."
+    )
+    max_price: float | None = Field(
+        None, gt=0, description="USD an hour. A dearer choice is skipped. A check before launch, never a bid."
+    )
+    image: f.Text | None = Field(
+        None, description="An AMI id, `deep-learning` for AWS's GPU base image, or an Azure image's URN."
+    )
+
+    recipe: f.Word | None = Field(None, description="A named set of pins, or `auto` for none.")
+    os: f.Word | None = Field(None, description="The operating system. `ubuntu-24.04` on a cloud.")
+    driver: f.Word | None = Field(None, description="The NVIDIA driver's branch, such as `580`.")
+    cuda: f.Word | None = Field(None, description="The CUDA version, such as `12.9`.")
+    cudnn: f.Word | None = Field(None, description="The cuDNN version, such as `9.10`.")
+    python: f.Word | None = Field(None, description="The Python version. The OS's own, where that fits.")
+    framework: f.Text | None = Field(
+        None, description="`tensorflow` (the default), `torch`, `jax` or `chainer`, perhaps with a version."
+    )
+    toolkit: bool = Field(False, description="Also install the system's CUDA toolkit, with `nvcc`.")
+    build_from_source: bool = Field(
+        False, description="Build TensorFlow with Bazel for this GPU, and keep the wheel on `/data`."
+    )
+    cudnn_archive: f.Text | None = Field(
+        None, description="Your own cuDNN archive: a file, an `https://` address or an `s3://` object."
+    )
+
+    packages: Annotated[tuple[f.PipRequirement, ...], f.items, f.bounded] = Field(
+        (), description="Python packages to install beside the framework."
+    )
+    requirements: f.Text | None = Field(None, description="A requirements file with more of them.")
+    system_packages: Annotated[tuple[f.SystemPackage, ...], f.items, f.bounded] = Field(
+        (), description="Packages of the OS. One that you take off the list stays installed."
+    )
+    setup: str | None = Field(
+        None, description="A script's file name, or its text. It runs as the login user, before the proof."
+    )
+
+    boot_disk_gb: int | None = Field(None, ge=1, le=2000, description="The root disk. 64 at first.")
+    data_disk_gb: int | None = Field(
+        None, ge=1, le=16000, description="The disk that holds `/data` and your home. 64 at first."
+    )
+    disk_type: Annotated[Literal["ssd", "hdd"], f.lower] = Field(
+        "ssd", description="`ssd` or `hdd`. On AWS the root disk is always an SSD."
+    )
+
+
+class Settings(Choice):
+    cloud: Annotated[Cloud, f.lower] = Field(description="`aws`, `azure`, `host` or `local`. Required.")
+    fallback: tuple[Choice, ...] = Field(
+        (), max_length=MAX_FALLBACKS, description="Overrides to try, in order, when a choice is unavailable."
+    )
+    tags: dict[f.TagName, f.TagValue] = Field(
+        {}, max_length=40, description="Tags for the cloud's resources."
+    )
+
+    allow_from: Annotated[tuple[f.Network, ...], f.items, Field(max_length=20)] = Field(
+        (), description="IPv4 addresses or ranges that may connect. By default, the one that you call from."
+    )
+    open_ports: Annotated[tuple[f.Port, ...], f.items, Field(max_length=10)] = Field(
+        (), description="TCP ports to open to `allowFrom`, besides SSH."
+    )
+    ssh_public_key: f.PublicKey | None = Field(None, description="One more key that may log in.")
+
+    address: f.Address | None = Field(None, description="Your machine's name or IP address.")
+    port: f.Port = Field(22, description="Its SSH port.")
+    user: f.Login | None = Field(None, description="Who logs in: root, or a user with sudo and no password.")
+    ssh_key_file: f.Text | None = Field(
+        None, description="The private key's file. By default your SSH agent, or else a key in `~/.ssh`."
+    )
+    host_key: f.PublicKey | None = Field(
+        None, description="The machine's public host key. By default, the one in `~/.ssh/known_hosts`."
+    )
+    gpu: f.Text | None = Field(
+        None, description="The GPU that it has, such as `K80`. `none` trains on the CPU."
+    )
+
+    def choices(self) -> list["Settings"]:
+        """The first choice, then each fallback laid over it."""
+        overrides = [{key: getattr(entry, key) for key in entry.model_fields_set} for entry in self.fallback]
+        return [self.model_copy(update={**override, "fallback": ()}) for override in [{}, *overrides]]
+
+
+_RENTED = ("aws", "azure")
+#: The clouds on which a setting means something, for those that do not on all.
+ONLY_ON: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("size", "zone", "spot", "max_price", "image", "fallback", "tags"), _RENTED),
+    **dict.fromkeys(("boot_disk_gb", "data_disk_gb", "disk_type", "allow_from", "open_ports"), _RENTED),
+    **dict.fromkeys(("address", "port", "user", "ssh_key_file", "host_key", "gpu"), ("host",)),
+    "ssh_public_key": (*_RENTED, "local"),
+}

@@ -1,0 +1,239 @@
+"""The step graph, and the values that each step gets. The scripts are in provision/steps."""
+
+from dataclasses import dataclass, field
+
+from gpubox import catalog, environment
+from gpubox.catalog.rows import Download
+from gpubox.plan import Plan
+from gpubox.resolver.candidates import candidates
+from gpubox.resolver.installable import cudnn_download, toolkit_for, toolkit_with_driver
+from gpubox.resolver.rules import COMPATIBILITY
+from gpubox.resolver.search import objections
+from gpubox.versions import minor
+
+Values = dict[str, str | list[str]]
+
+#: Each step, and the steps that it waits for.
+GRAPH: dict[str, tuple[str, ...]] = {
+    "ready": (),
+    "disks": ("ready",),
+    "base": ("disks",),
+    "driver": ("base",),
+    "python": ("base",),
+    "cuda": ("python",),
+    "cudnn": ("cuda",),
+    "framework": ("cudnn",),
+    "packages": ("framework",),
+    "reboot": ("driver", "packages"),
+    "rebooted": ("reboot",),
+    "setup": ("rebooted",),
+    "proof": ("setup",),
+    "services": ("proof",),
+}
+#: Steps that look at the box every time, rather than trust a stamp.
+AFRESH = ("ready", "disks", "reboot", "rebooted", "proof")
+_MINUTES = {"driver": 60, "cuda": 60, "cudnn": 60, "framework": 60, "packages": 120, "setup": 360}
+
+
+@dataclass(frozen=True)
+class Login:
+    """What the steps need to know of the machine, beyond the plan."""
+
+    user: str
+    public_keys: tuple[str, ...] = ()
+    #: Paths at which each disk may appear. They may hold wildcards.
+    data_devices: tuple[str, ...] = ()
+    scratch_devices: tuple[str, ...] = ()
+    #: The disks' sizes. A change in them is what makes the disks step look again.
+    disk_gb: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class CudnnSource:
+    """Where the box gets the user's own archive."""
+
+    #: Changes when the archive does.
+    origin: str
+    url: str = ""
+    upload: str = ""
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    values: Values
+    minutes: int
+    #: Files of the user's, by the name that the script reads them under.
+    files: dict[str, str] = field(default_factory=dict)
+    #: Values that differ on every run, such as a signed address. They do not make the step run again.
+    transient: Values = field(default_factory=dict)
+
+
+def graph(plan: Plan) -> dict[str, tuple[str, ...]]:
+    # NVIDIA's installers hold the driver too, and must not run beside its installation.
+    return {**GRAPH, "cuda": ("python", "driver")} if plan.system_toolkit else GRAPH
+
+
+def followers(plan: Plan, name: str) -> list[str]:
+    found = [name]
+    for step, before in graph(plan).items():
+        if any(earlier in found for earlier in before):
+            found.append(step)
+    return found[1:]
+
+
+def step(name: str, plan: Plan, login: Login, cudnn: CudnnSource | None = None) -> Step:
+    choice, build, gpu = plan.settings, plan.resolution.framework, plan.gpu or ""
+    host = _flag(choice.cloud == "host")
+    values: Values = {"LOGIN": login.user}
+    files: dict[str, str] = {}
+    transient: Values = {}
+    if name in ("python", "cuda", "cudnn", "framework", "packages", "proof"):
+        values["FRAMEWORK"] = build.name
+    match name:
+        case "ready":
+            values |= _ready(plan) | {"HOST": host, "PUBLIC_KEYS": list(login.public_keys)}
+        case "disks":
+            values |= {"HOST": host, "DISK_GB": [str(gb) for gb in login.disk_gb]}
+            values |= {
+                "DATA_DEVICES": list(login.data_devices),
+                "SCRATCH_DEVICES": list(login.scratch_devices),
+            }
+        case "driver":
+            values |= {"GPU": gpu} | (_driver(plan) if gpu else {})
+        case "python":
+            values |= _python(plan)
+        case "cuda":
+            values |= _cuda(plan)
+        case "cudnn":
+            values |= _cudnn(plan, cudnn)
+            transient = {"ARCHIVE_URL": cudnn.url} if cudnn else {}
+        case "framework":
+            values |= _framework(plan)
+        case "packages":
+            values["SYSTEM_PACKAGES"] = list(choice.system_packages)
+            files["requirements"] = "".join(f"{line}\n" for line in [*choice.packages, plan.requirements])
+        case "rebooted":
+            values["GPU"] = gpu
+        case "setup":
+            files["script"] = plan.setup
+        case "proof":
+            count = plan.size.gpus if plan.size else int(bool(gpu))
+            values |= {"GPU": gpu, "GPUS": str(count), "VERSION": build.version}
+    building = name == "framework" and choice.build_from_source
+    return Step(name, values, 480 if building else _MINUTES.get(name, 20), files, transient)
+
+
+def _flag(value: object) -> str:
+    return "1" if value else ""
+
+
+def _download(prefix: str, row: Download | None) -> Values:
+    return {f"{prefix}_URL": row.url if row else "", f"{prefix}_SHA256": row.sha256 if row else []}
+
+
+def _cuda_home(plan: Plan) -> str:
+    cuda = plan.resolution.cuda
+    return f"/usr/local/cuda-{minor(cuda.version)}" if cuda and plan.system_toolkit else ""
+
+
+def _fitting(plan: Plan, key: str) -> list[str]:
+    """Every value of `key` that suits the rest of the plan, whatever the OS, newest first."""
+    rest = {
+        other: value for other in ("gpu", "cuda", "framework") if (value := getattr(plan.resolution, other))
+    }
+    rules = [rule for rule in COMPATIBILITY if key in rule.keys]
+    return [value for value in candidates(key, None) if not any(objections(rules, {**rest, key: value}))]
+
+
+def _ready(plan: Plan) -> Values:
+    resolution = plan.resolution
+    glibcs = [resolution.framework.series.glibc, resolution.cuda.glibc if resolution.cuda else ""]
+    return {
+        "OS": plan.software["os"] or "",
+        "LEAST_GLIBC": max(glibcs),
+        "GPU": plan.gpu or "",
+        "GPU_UNSET": _flag(plan.settings.cloud == "host" and not plan.settings.gpu),
+        "KNOWN_GPUS": [f"{pci}={gpu.name}" for gpu in catalog.gpus().values() for pci in gpu.pci],
+    }
+
+
+def _driver(plan: Plan) -> Values:
+    resolution = plan.resolution
+    assert resolution.gpu
+    assert resolution.driver
+    fitting = _fitting(plan, "driver")
+    own_choice = plan.settings.driver not in (None, "auto")
+    known_os = "os" not in plan.as_found
+    source = toolkit_with_driver(resolution.driver, resolution.os, resolution.cuda) if known_os else None
+    # The planned branch comes first. The others are for a machine whose archive turns out to lack it.
+    others = [] if source or "driver" in plan.pins else [b for b in fitting if b != resolution.driver]
+    return {
+        "BRANCHES": [resolution.driver, *others],
+        "ACCEPTED": [resolution.driver] if own_choice else fitting,
+        "NEWER_TOO": _flag(not own_choice and not resolution.gpu.drivers.last),
+        "OPEN_MODULE": _flag(resolution.gpu.open_module_only),
+        "METHOD": source.method if source else "packages",
+        **_download("DRIVER", source),
+    }
+
+
+def _python(plan: Plan) -> Values:
+    python = plan.resolution.python
+    others = [v for v in _fitting(plan, "python") if v != python] if "python" in plan.as_found else []
+    return {
+        "PYTHONS": [python, *others],
+        "REQUIRES": environment.requirements(plan),
+        "CONSTRAINTS": plan.resolution.framework.series.pins,
+        "OVERRIDES": environment.overrides(plan),
+        "TORCH_BACKEND": plan.resolution.framework.variant.torch_backend if plan.gpu else "",
+        "CUDA_HOME": _cuda_home(plan),
+        **_download("MICROMAMBA", catalog.micromamba()),
+    }
+
+
+def _cuda(plan: Plan) -> Values:
+    cuda = plan.resolution.cuda
+    os = None if "os" in plan.as_found else plan.resolution.os
+    toolkit = toolkit_for(cuda, os) if cuda and plan.system_toolkit else None
+    return {
+        "CUDA": minor(cuda.version) if cuda else "",
+        "RELEASE": cuda.version if cuda else "",
+        "CUDA_HOME": _cuda_home(plan),
+        "METHOD": toolkit.method if toolkit else "",
+        **_download("TOOLKIT", toolkit),
+    }
+
+
+def _cudnn(plan: Plan, own: CudnnSource | None) -> Values:
+    cuda, cudnn = plan.resolution.cuda, plan.resolution.cudnn
+    from_system = plan.resolution.framework.variant.libraries == "system"
+    row = cudnn_download(cudnn, cuda) if cuda and cudnn and from_system and not own else None
+    return {
+        "CUDNN": cudnn.version if cudnn else "",
+        "CUDA_HOME": _cuda_home(plan),
+        "ORIGIN": own.origin if own else row.sha256[0] if row else "",
+        "UPLOAD": own.upload if own else "",
+        **_download("ARCHIVE", row),
+    }
+
+
+def _framework(plan: Plan) -> Values:
+    resolution = plan.resolution
+    build = resolution.framework
+    values: Values = {
+        "VERSION": build.version,
+        "LINK_INTO": build.series.link_into.get(build.version, "") if plan.gpu else "",
+        "NEEDS_COMPILER": _flag(any(r.startswith("pycuda") for r in environment.requirements(plan))),
+        "BAZEL": "",
+    }
+    if plan.settings.build_from_source and resolution.gpu:
+        values |= {
+            "BAZEL": build.series.bazel,
+            "SOURCE_TAG": f"v{build.version}",
+            "CAPABILITY": resolution.gpu.cc,
+            "CUDA_HOME": _cuda_home(plan),
+            "BUILT_WITH": f"cuda{plan.software['cuda']}-cudnn{plan.software['cudnn']}",
+            **_download("MICROMAMBA", catalog.micromamba()),
+        }
+    return values

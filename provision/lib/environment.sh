@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# The framework's Python environment. It belongs to the login user, who can pip install into it.
+# uv fills it from a lock; for a Python older than uv supports, pip does.
+
+export ENVIRONMENT=$PREFIX/envs/$FRAMEWORK
+export RECORD=$ENVIRONMENT/gpubox
+
+for bundle in /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt; do
+  [[ ! -e $bundle ]] || export SSL_CERT_FILE=$bundle PIP_CERT=$bundle CONDA_SSL_VERIFY=$bundle
+done
+export UV_CACHE_DIR=$PREFIX/cache UV_PYTHON_DOWNLOADS=never UV_NO_PROGRESS=1 UV_HTTP_TIMEOUT=300
+export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_CACHE_DIR=1
+
+has_lock() { [[ -e $ENVIRONMENT/pyvenv.cfg ]]; }
+
+uv_pip() {
+  local verb=$1 options=(--python "$ENVIRONMENT/bin/python")
+  shift
+  if [[ -s $RECORD/torch-backend && ($verb == compile || $verb == install) ]]; then
+    options+=(--torch-backend "$(<"$RECORD/torch-backend")")
+  fi
+  as_login "$PREFIX/tools/bin/uv" pip "$verb" "${options[@]}" "$@"
+}
+
+old_pip() { as_login PATH="$ENVIRONMENT/bin:/usr/local/cuda/bin:$PATH" python -m pip "$@"; }
+
+# record NAME <CONTENT: keeps a file with the environment. Succeeds if it changed.
+record() {
+  cat >"$STEP_DIR/draft"
+  ! cmp -s "$STEP_DIR/draft" "$RECORD/$1" || return 1
+  as_login tee "$RECORD/$1" <"$STEP_DIR/draft" >/dev/null
+}
+
+is_satisfied() {
+  uv_pip install --dry-run --offline "$@" 2>&1 | grep 'Would make no changes' >/dev/null
+}
+
+# install_locked NAME: installs exactly what the recorded list NAME holds.
+install_locked() {
+  local mark=$RECORD/$1.unfinished again=()
+  # A package whose install was cut short can look whole.
+  if [[ -e $mark ]]; then again=(--reinstall); fi
+  touch "$mark"
+  retry 3 uv_pip install --no-deps "${again[@]}" -r "$RECORD/$1" ||
+    fail "Could not install the Python packages of $1." "See the log, then run 'pulumi up' again."
+  rm "$mark"
+}
+
+# install_part NAME: installs the list on standard input, which is a part of the lock.
+install_part() {
+  record "$1" || true
+  if [[ ! -e $RECORD/$1.unfinished ]] && is_satisfied --no-deps -r "$RECORD/$1"; then
+    say "skipped: the wheels of $1 are installed"
+  else
+    say "installing $(wc -l <"$RECORD/$1") wheel(s) of $1"
+    install_locked "$1"
+  fi
+}
+
+# lock_part cuda|cudnn|framework: the lines of the lock that a step installs.
+lock_part() {
+  awk -v want="$1" '{ part = /^nvidia-cudnn/ ? "cudnn" : /^nvidia-/ ? "cuda" : "framework" } part == want' \
+    "$RECORD/lock.txt"
+}
+
+# conda_install FOLDER PACKAGE...: for programs that the OS lacks.
+conda_install() {
+  local folder=$1
+  shift
+  download "$MICROMAMBA_URL" "${MICROMAMBA_SHA256[@]}"
+  [[ -x $DOWNLOADED ]] || chmod 755 "$DOWNLOADED"
+  say "installing $* from conda-forge"
+  rm -rf "$folder"
+  retry 2 as_login "$DOWNLOADED" create --yes --quiet --no-rc --root-prefix "$PREFIX/conda" --prefix "$folder" \
+    --channel conda-forge "$@" || fail "Could not install $*." "See the log, then run 'pulumi up' again."
+}

@@ -1,0 +1,95 @@
+# shellcheck shell=bash
+# What every step starts with: its values, and how to report, retry and write.
+set -eEo pipefail
+# Before bash 4.4, `set -u` takes an empty array for an unset one.
+if ((BASH_VERSINFO[0] > 4)); then set -u; fi
+export LC_ALL=C PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+# shellcheck source=/dev/null
+source "$STEP_DIR/values.env"
+
+export PREFIX=/opt/gpubox STATE=/var/lib/gpubox
+
+# A short line for the user. All other output goes only to the log.
+say() {
+  echo "$*"
+  echo "$*" >&3
+}
+
+skip() {
+  say "skipped: $*"
+  exit 0
+}
+
+# fail CAUSE REMEDY
+fail() {
+  echo "failed: $1" >&3
+  if [[ $(df -Pk / | awk 'NR == 2 { print $4 }') -lt 300000 ]]; then
+    echo "The root disk is full. Free some space or raise bootDiskGb, then run 'pulumi up' again." >&3
+  else
+    echo "$2" >&3
+  fi
+  exit 1
+}
+trap '((BASH_SUBSHELL)) || fail "${BASH_COMMAND:0:200} ended with status $?." "The log may say why. Running pulumi up again is safe."' ERR
+
+# retry TRIES COMMAND...
+retry() {
+  local tries=$1 try
+  shift
+  for ((try = 1; try < tries; try++)); do
+    "$@" && return
+    sleep $((try * 2))
+  done
+  "$@"
+}
+
+# put PATH [MODE] <CONTENT: writes the file only if it differs. Succeeds if it did.
+put() {
+  local draft=$STEP_DIR/draft
+  cat >"$draft"
+  ! cmp -s "$draft" "$1" || return 1
+  { install -D -m "${2:-644}" "$draft" "$1.new" && mv "$1.new" "$1"; } || fail "Could not write $1." "See the log."
+  say "changed: $1"
+}
+
+# The same, for callers that do not care whether it changed.
+ensure() { put "$@" || true; }
+
+has() { command -v "$1" >/dev/null; }
+
+# among WORD LIST...
+among() {
+  local word=$1 item
+  shift
+  for item; do [[ $item != "$word" ]] || return 0; done
+  return 1
+}
+
+at_least() { [[ $(printf '%s\n' "$1" "$2" | sort -V | sed -n 1p) == "$2" ]]; }
+
+# The OS by the name that the `os` setting uses.
+os_name() (
+  # shellcheck source=/dev/null
+  source /etc/os-release
+  case $ID-${VERSION_ID:-} in
+    amzn-2023 | amzn-2) echo "amazon-linux-$VERSION_ID" ;;
+    amzn-*) echo amazon-linux ;;
+    *) echo "$ID-${VERSION_ID:-testing}" ;;
+  esac
+)
+
+login_home() { getent passwd "$LOGIN" | cut -d : -f 6; }
+
+# as_login COMMAND...: runs it as the login user. `runuser -u` is too new for the oldest systems.
+as_login() {
+  chroot --userspec="$LOGIN:$(id -g "$LOGIN")" --groups="$(id -G "$LOGIN" | tr ' ' ,)" / \
+    env HOME="$(login_home)" USER="$LOGIN" LOGNAME="$LOGIN" "$@" 3>&-
+}
+
+# in_session COMMAND...: the same, in the home folder and the environment of the SSH command that began this step.
+in_session() {
+  local variables=() variable
+  while IFS= read -r -d '' variable; do variables+=("$variable"); done <"$STEP_DIR/session.env"
+  # shellcheck disable=SC2016
+  as_login env -i "${variables[@]}" /bin/sh -c 'cd && exec "$@"' sh "$@"
+}

@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# What the box's NVIDIA hardware and driver look like.
+
+# /run is emptied by a reboot, so this file is gone exactly when the reboot is over.
+export REBOOT_MARK=/run/gpubox/reboot-needed
+
+# pci_ids CLASS_PREFIX: the device id of each NVIDIA device of that class. 0x03 is a GPU, 0x0680 an NVSwitch.
+pci_ids() {
+  local device
+  for device in /sys/bus/pci/devices/*; do
+    if [[ -e $device/vendor && $(<"$device/vendor") == 0x10de && $(<"$device/class") == "$1"* ]]; then
+      cut -c 3- "$device/device"
+    fi
+  done
+}
+
+driver_works() { has nvidia-smi && timeout 120 nvidia-smi -L; }
+
+loaded_driver() { nvidia-smi --query-gpu=driver_version --format=csv,noheader | sed -n 1p; }
+
+# module_version KERNEL: the version of that kernel's NVIDIA module, if it has one.
+# Debian and old Ubuntu put the branch in the file's name.
+module_version() {
+  local file
+  file=$(find "/lib/modules/$1/" -regextype posix-extended \
+    -regex '.*/nvidia(-current|-tesla-[0-9]+|_[0-9]+)?\.ko(\.[a-z]+)?' -print -quit 2>/dev/null) || true
+  [[ -z $file ]] || modinfo -F version "$file"
+}
+
+# The kernel that the boot loader takes by default.
+next_kernel() {
+  local newest
+  newest=$(find /boot -maxdepth 1 -name 'vmlinuz-*' -printf '%f\n' | sort -V | tail -n 1)
+  if [[ $newest ]]; then echo "${newest#vmlinuz-}"; else uname -r; fi
+}
+
+secure_boot() {
+  local flag
+  for flag in /sys/firmware/efi/efivars/SecureBoot-*; do
+    [[ ! -e $flag || $(od -An -tu1 -j4 -N1 "$flag") != *1 ]] || return 0
+  done
+  return 1
+}
+
+fail_driver() {
+  nvidia-smi || true
+  dmesg | grep -E 'NVRM|nvidia' | tail -n 12 || true
+  fail "$1" "The kernel's NVRM lines below usually say why. If they name another branch, set driver to it."
+}

@@ -1,0 +1,96 @@
+#!/usr/bin/env bash
+# Mounts /data, the home folder and /scratch. Runs at every boot, and from the disks step.
+# A service does this rather than fstab, because /scratch comes back blank after every stop.
+# Usage: gpubox-mounts [--format], where --format lets it format a data disk that holds nothing.
+set -eo pipefail
+# shellcheck source=/dev/null
+source /etc/gpubox/mounts.conf # LOGIN, DATA_DEVICES, SCRATCH_DEVICES
+
+die() {
+  echo "$1" >&2
+  exit 1
+}
+
+# first_device PATTERN...
+first_device() {
+  local pattern path
+  for pattern; do
+    for path in $pattern; do
+      if [[ -b $path ]]; then
+        readlink -f "$path"
+        return
+      fi
+    done
+  done
+  return 1
+}
+
+file_system() { blkid -p -o value -s TYPE "$1" || true; }
+
+is_blank() {
+  local status=0
+  blkid -p "$1" >/dev/null || status=$?
+  # 2 is "no signature". An ext4 that has lost its first block still has a spare superblock.
+  ((status == 2)) && ! dumpe2fs -h -o superblock=32768 -o blocksize=4096 "$1" &>/dev/null
+}
+
+mount_data() {
+  local device deadline=$((SECONDS + 60))
+  until device=$(first_device "${DATA_DEVICES[@]}"); do
+    ((SECONDS < deadline)) || die "The data disk did not appear at ${DATA_DEVICES[*]}."
+    sleep 0.5
+  done
+  if ! mountpoint -q /data; then
+    if [[ $1 == --format ]] && is_blank "$device"; then
+      mkfs.ext4 -q -m 0 -L gpubox-data "$device"
+      echo "changed: formatted the empty data disk"
+    fi
+    [[ $(file_system "$device") =~ ^(ext4|xfs)$ ]] ||
+      die "The data disk $device holds something other than an ext4 or XFS file system. It was not touched."
+    mkdir -p /data
+    mount -o noatime "$device" /data
+    echo "changed: mounted /data"
+  fi
+}
+
+own() { [[ $(stat -c %U "$1") == "$LOGIN" ]] || chown "$LOGIN:" "$1"; }
+
+mount_home() {
+  local home kept=/data/home/$LOGIN owner
+  home=$(getent passwd "$LOGIN" | cut -d : -f 6)
+  own /data
+  [[ ! $home -ef $kept ]] || return 0
+  if [[ ! -d $kept ]]; then
+    mkdir -p /data/home
+    rm -rf "$kept.partial"
+    cp -a "$home" "$kept.partial"
+    mv "$kept.partial" "$kept"
+  fi
+  # Another image may have given the same user another number.
+  owner=$(stat -c %u "$kept")
+  [[ $owner == "$(id -u "$LOGIN")" ]] || chown -Rh --from="$owner" "$LOGIN:" /data
+  mount --bind "$kept" "$home"
+  echo "changed: $home is on /data"
+}
+
+mount_scratch() {
+  local device place
+  ! mountpoint -q /scratch && device=$(first_device "${SCRATCH_DEVICES[@]}") || return 0
+  mkdir -p /scratch
+  # Some images mount the local disk themselves.
+  place=$(lsblk -nro MOUNTPOINT "$device" | sed -n '/./{p;q}')
+  if [[ $place ]]; then
+    mount --bind "$place" /scratch
+  else
+    if is_blank "$device"; then mkfs.ext4 -q -m 0 -E nodiscard "$device"; fi
+    [[ $(file_system "$device") == ext4 ]] || return 0
+    mount -o noatime "$device" /scratch
+  fi
+  own /scratch
+  echo "changed: mounted /scratch"
+}
+
+if ((${#DATA_DEVICES[@]})); then mount_data "$1"; fi
+mountpoint -q /data || die "/data is not mounted."
+mount_home
+mount_scratch

@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Runs one step detached from the SSH connection, and shows its progress.
+# A second call for a step that is still running attaches to it.
+set -eo pipefail
+umask 022
+# shellcheck source=/dev/null
+source ./runner.env # STEP, DIGEST, LIMIT, STAMPED, FOLLOWERS
+
+readonly steps=/var/lib/gpubox/steps log=/var/log/gpubox/$STEP.log
+readonly state=$steps/$STEP
+# Tells the caller's error hook to connect again.
+readonly try_again=75
+
+work() {
+  local status=0
+  cd "$state/run"
+  echo "--- $STEP, $(date -u +%FT%TZ)" >>"$log"
+  # The step must not hand the lock on to a daemon that it starts.
+  STEP_DIR=$PWD STEP_LOG=$log timeout -k 30 "$LIMIT" bash step.sh >>"$log" 2>&1 3>>"$state/progress" 9>&- || status=$?
+  if ((status == 124 || status == 137)); then
+    echo "failed: $STEP was stopped, for lack of memory or at its limit of $((LIMIT / 60)) minutes." >>"$state/progress"
+  elif ((status == 0)) && [[ $STAMPED ]]; then
+    sync
+    echo "$DIGEST" >"$state/stamp"
+  fi
+  # The values may be secret.
+  rm -rf "$state/run"
+  echo "$status" >"$state/status"
+}
+
+start() {
+  local follower
+  # Whatever this run does, and however it ends, nothing that rests on it counts as done.
+  for follower in "$STEP" "${FOLLOWERS[@]}"; do rm -f "$steps/$follower/stamp"; done
+  rm -rf "$state/run" "$state/status"
+  cp -R . "$state/run"
+  : >"$state/progress"
+  echo "$DIGEST" >"$state/running"
+  setsid bash runner.sh work </dev/null >/dev/null 2>&1 &
+  echo $! >"$state/pid"
+}
+
+attach() {
+  exec 9>&-
+  tail -n +1 -s 0.1 --pid="$(<"$state/pid")" -f "$state/progress"
+  if [[ ! -s $state/status ]]; then
+    echo "$STEP was interrupted."
+    exit "$try_again"
+  fi
+  [[ $(<"$state/status") != 0 ]] || exit 0
+  echo "The end of $log:"
+  tail -n 200 "$log" | sed -n "/^--- $STEP, /{h;d}; H; \${x;p}" | tr '\r' '\n' | tail -n 20 | cut -c 1-300 | sed 's/^/  | /'
+  exit 1
+}
+
+if [[ $1 == work ]]; then
+  work
+  exit
+fi
+
+install -d -m 700 "$state"
+install -d -m 755 "${log%/*}"
+exec 9>"$state/lock"
+if ! flock -n 9; then
+  if [[ $(<"$state/running") == "$DIGEST" ]]; then
+    echo "attached: $STEP is still running"
+    attach
+  fi
+  echo "waiting for an earlier run of $STEP to end"
+  flock 9
+fi
+if [[ -f $state/stamp && $(<"$state/stamp") == "$DIGEST" ]]; then
+  echo "skipped: $STEP is already done"
+  exit 0
+fi
+start
+attach

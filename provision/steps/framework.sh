@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# The framework and what it needs, and the repairs that some releases need to find their libraries.
+source "${STEP_DIR:?}/lib.sh"
+source "$STEP_DIR/system.sh"
+source "$STEP_DIR/download.sh"
+source "$STEP_DIR/environment.sh"
+source "$STEP_DIR/source-build.sh"
+
+install_with_uv() {
+  record framework < <(lock_part framework) || true
+  # The user's packages may have moved others within the framework's bounds. That is no reason to move them back.
+  if [[ ! -e $RECORD/framework.unfinished ]] &&
+    is_satisfied -r "$RECORD/requirements.txt" --overrides "$RECORD/overrides.txt"; then
+    say "skipped: $FRAMEWORK is installed"
+  else
+    say "installing $FRAMEWORK $VERSION"
+    install_locked framework
+  fi
+}
+
+install_with_pip() {
+  local wheels=()
+  if [[ -e $RECORD/installed ]]; then
+    say "skipped: $FRAMEWORK is installed"
+    return
+  fi
+  if [[ $BAZEL ]]; then
+    build_or_reuse_wheel
+    wheels=("$WHEEL")
+  fi
+  if [[ $NEEDS_COMPILER ]]; then
+    install_compiler
+    # PyCUDA's build imports NumPy.
+    old_pip install --prefer-binary -c "$RECORD/constraints.txt" numpy
+  fi
+  if [[ -s $RECORD/torch-backend ]]; then
+    wheels=(--extra-index-url "https://download.pytorch.org/whl/$(<"$RECORD/torch-backend")")
+  fi
+  say "installing $FRAMEWORK $VERSION"
+  retry 2 old_pip install --prefer-binary -c "$RECORD/constraints.txt" -r "$RECORD/requirements.txt" "${wheels[@]}" ||
+    fail "Could not install $FRAMEWORK $VERSION." "See the log, then run 'pulumi up' again."
+  record installed <<<"$VERSION"
+}
+
+# link FILE FOLDER
+link() { [[ -e $2/${1##*/} ]] || { as_login ln -sfn "$1" "$2/" && say "changed: linked ${1##*/}"; }; }
+
+repair() {
+  local nvidia file
+  for nvidia in "$ENVIRONMENT"/lib/python*/site-packages/nvidia; do
+    # XLA looks for ptxas on the path.
+    if [[ -e $nvidia/cuda_nvcc/bin/ptxas ]]; then link "$nvidia/cuda_nvcc/bin/ptxas" "$ENVIRONMENT/bin"; fi
+    [[ $LINK_INTO && -d $nvidia ]] || continue
+    for file in "$nvidia"/*/lib/lib*.so.*; do
+      [[ -L $file ]] || link "$file" "$nvidia/$LINK_INTO/lib" 3>/dev/null
+    done
+  done
+}
+
+if has_lock; then install_with_uv; else install_with_pip; fi
+repair

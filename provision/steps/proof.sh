@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Trains, as the login user and with nothing but what a plain SSH command has.
+source "${STEP_DIR:?}/lib.sh"
+
+for file in ./*.py; do ensure "$PREFIX/proof/${file##*/}" <"$file" 3>/dev/null; done
+[[ $(in_session sh -c 'command -v python') == "$PREFIX/env/bin/python" ]] ||
+  fail "A plain SSH command does not find the framework's python." \
+    "Make the start-up file of your login shell read $PREFIX/env.sh before anything that changes PATH or returns."
+
+say "proving $FRAMEWORK on ${GPU:-the CPU}"
+status=0
+in_session python -B "$PREFIX/proof/proof.py" "$FRAMEWORK" --expect "$VERSION" --gpus "$GPUS" >result || status=$?
+cat result
+((status != 132)) || fail "$FRAMEWORK uses instructions that this CPU lacks, most likely AVX." "Use an older release."
+((status < 2)) || fail "The proof crashed with status $status." "The log has what $FRAMEWORK printed."
+grep -E '^(passed|failed|remedy|proof):' result >&3 || fail "The proof did not start." "See the log."
+((status == 0)) || exit 1
+# Everything is installed, so the installers can go.
+rm -f /var/cache/gpubox/cuda*

@@ -1,0 +1,88 @@
+#!/usr/bin/env bash
+# Python, the framework's empty environment, and the lock that the next three steps install from.
+source "${STEP_DIR:?}/lib.sh"
+source "$STEP_DIR/system.sh"
+source "$STEP_DIR/download.sh"
+source "$STEP_DIR/environment.sh"
+
+readonly uv_version=0.13.15 oldest_for_uv=3.8
+
+# Sets VERSION and INTERPRETER. The OS's own Python is best, since the OS keeps it patched.
+choose_python() {
+  for VERSION in "${PYTHONS[@]}"; do
+    if at_least "$VERSION" "$oldest_for_uv" && INTERPRETER=$(command -v "python$VERSION"); then
+      "$INTERPRETER" -c 'import ensurepip' || install_packages "python$VERSION-venv"
+      return
+    fi
+  done
+  VERSION=${PYTHONS[0]}
+  INTERPRETER=$PREFIX/pythons/$VERSION/bin/python
+}
+
+install_uv() {
+  [[ $(as_login "$PREFIX/tools/bin/uv" --version) != "uv $uv_version"* ]] || return 0
+  as_login "$INTERPRETER" -m venv --clear "$PREFIX/tools"
+  retry 3 as_login "$PREFIX/tools/bin/python" -m pip install --quiet --only-binary :all: "uv==$uv_version" ||
+    fail "Could not install uv." "Check that the box can reach the Python package index, then run 'pulumi up' again."
+}
+
+make_environment() {
+  if ! at_least "$VERSION" "$oldest_for_uv"; then
+    conda_install "$ENVIRONMENT" "python=$VERSION" pip
+    return
+  fi
+  if [[ $INTERPRETER == "$PREFIX"/* ]] && ! as_login "$INTERPRETER" -c 'import pip'; then
+    conda_install "$PREFIX/pythons/$VERSION" "python=$VERSION" pip
+  fi
+  install_uv
+  rm -rf "$ENVIRONMENT"
+  as_login "$PREFIX/tools/bin/uv" venv --no-project --python "$INTERPRETER" "$ENVIRONMENT"
+}
+
+lines() { if (($#)); then printf '%s\n' "$@"; fi; }
+
+lock() {
+  as_login mkdir "$RECORD"
+  record requirements.txt < <(lines "${REQUIRES[@]}")
+  record constraints.txt < <(lines "${CONSTRAINTS[@]}")
+  record overrides.txt < <(lines "${OVERRIDES[@]}")
+  record torch-backend < <(printf %s "$TORCH_BACKEND")
+  has_lock || return 0
+  retry 2 uv_pip compile --quiet --no-header --no-annotate "$RECORD/requirements.txt" \
+    --constraints "$RECORD/constraints.txt" --overrides "$RECORD/overrides.txt" --output-file "$RECORD/lock.txt" ||
+    fail "Could not resolve ${REQUIRES[*]} for Python $VERSION." "The log says what is in the way."
+}
+
+# bash reads ~/.bashrc for a plain SSH command too, but most such files return early, so our line goes first.
+activate_at_login() {
+  local line="[ ! -r $PREFIX/env.sh ] || . $PREFIX/env.sh" file
+  [[ $(readlink "$PREFIX/env") == "$ENVIRONMENT" ]] || as_login ln -sfn "$ENVIRONMENT" "$PREFIX/env"
+  ensure "$PREFIX/env.sh" <<EOF
+# Written by gpubox. Puts the framework's environment first on the path.
+case :\$PATH: in *:$PREFIX/env/bin:*) ;; *) PATH=$PREFIX/env/bin:${CUDA_HOME:+$CUDA_HOME/bin:}\$PATH ;; esac
+export PATH${CUDA_HOME:+ CUDA_HOME=$CUDA_HOME}
+$(if has_lock; then echo "export VIRTUAL_ENV=$PREFIX/env"; fi)
+EOF
+  ensure /etc/profile.d/gpubox.sh <<<"if [ \"\$(id -u)\" = $(id -u "$LOGIN") ]; then $line; fi"
+  file=$(login_home)/.bashrc
+  if [[ $(getent passwd "$LOGIN") == */zsh ]]; then file=$(login_home)/.zshenv; fi
+  [[ -e $file ]] || as_login touch "$file"
+  ! as_login grep -qxF "$line" "$file" || return 0
+  { echo "$line" && as_login cat "$file"; } >startup
+  as_login tee "$file" <startup >/dev/null
+  say "changed: $file"
+}
+
+choose_python
+lines "$VERSION" "$TORCH_BACKEND" "${REQUIRES[@]}" "${CONSTRAINTS[@]}" "${OVERRIDES[@]}" >wanted
+if cmp -s wanted "$RECORD/made-for"; then
+  say "skipped: the Python $VERSION environment is as planned"
+else
+  # Wheels of different CUDA versions write to the same files, so an environment is never reused for another plan.
+  [[ ! -d $ENVIRONMENT ]] || say "note: the environment is made anew, without what you installed into it by hand"
+  make_environment
+  lock
+  record made-for <wanted
+  say "changed: made a Python $VERSION environment in $ENVIRONMENT"
+fi
+activate_at_login

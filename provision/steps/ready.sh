@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Waits for the first boot to end, and checks that this is the machine that was planned for.
+source "${STEP_DIR:?}/lib.sh"
+source "$STEP_DIR/nvidia.sh"
+
+wait_for_cloud_init() {
+  [[ -d /run/cloud-init && ! -e /run/cloud-init/result.json && ! $HOST ]] || return 0
+  say "waiting for the first boot to end"
+  until [[ -e /run/cloud-init/result.json ]]; do sleep 0.5; done
+}
+
+check_system() {
+  local found glibc
+  found=$(os_name)
+  glibc=$(getconf GNU_LIBC_VERSION | cut -d ' ' -f 2)
+  [[ $(uname -m) == x86_64 ]] || fail "This machine is $(uname -m)." "gpubox supports only x86-64."
+  [[ $found == ubuntu-* || $found == debian-* || $found == amazon-* ]] ||
+    fail "This machine runs $found." "gpubox supports Ubuntu, Debian and Amazon Linux."
+  [[ ! $OS || $found == "$OS" ]] ||
+    fail "The plan is for $OS, but this machine runs $found." "Set os: $found, or os: auto."
+  at_least "$glibc" "$LEAST_GLIBC" ||
+    fail "The planned software needs glibc $LEAST_GLIBC, and $found has $glibc." "Set os: $found to plan for this machine."
+}
+
+# Prints the catalog's name for a PCI id, or nothing.
+gpu_name() { printf '%s\n' "${KNOWN_GPUS[@]}" | sed -n "s/^$1=//p"; }
+
+check_gpus() {
+  local ids id name
+  mapfile -t ids < <(pci_ids 0x03)
+  if [[ ! $GPU ]]; then
+    [[ $GPU_UNSET && ${#ids[@]} != 0 ]] || return 0
+    name=$(gpu_name "${ids[0]}")
+    fail "This machine has an NVIDIA GPU, but gpu is not set, so it would train on the CPU." \
+      "Set gpu: ${name:-to the nearest card in docs/compatibility.md}, or gpu: none if you mean that."
+  fi
+  ((${#ids[@]})) || fail "The plan is for a $GPU, but this machine has no NVIDIA GPU on its PCI bus." \
+    "Check the gpu or size setting. Nothing has been installed."
+  for id in "${ids[@]}"; do
+    name=$(gpu_name "$id")
+    [[ $name ]] || say "note: the catalog does not know GPU 10de:$id, so it is taken for a $GPU"
+    [[ $name && $name != "$GPU" ]] || return 0
+  done
+  fail "The plan is for a $GPU, but this machine has a $name." "Set gpu: $name. Nothing has been installed."
+}
+
+# Keys outside the home folder keep login working when /data is missing or came from another box.
+keep_keys() {
+  [[ ! $HOST ]] || return 0
+  ensure "/etc/ssh/gpubox-keys/$LOGIN" < <(printf '%s\n' "${PUBLIC_KEYS[@]}")
+  if put /etc/ssh/sshd_config.d/10-gpubox.conf <<<'AuthorizedKeysFile .ssh/authorized_keys /etc/ssh/gpubox-keys/%u'; then
+    systemctl reload ssh.service || systemctl reload sshd.service
+  fi
+}
+
+wait_for_cloud_init
+keep_keys
+check_system
+check_gpus
+say "ready: $(os_name), ${GPU:-no GPU}"

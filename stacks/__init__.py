@@ -1,0 +1,1 @@
+"""The stack files, and the program that reads them."""

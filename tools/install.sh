@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Installs the project, given as a pip requirement, into .venv. uv does in seconds what takes pip minutes.
+set -euo pipefail
+python=${PYTHON:-python3}
+
+if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 10))'; then
+  echo "gpubox needs Python 3.10 or later. Name one: make PYTHON=python3.12" >&2
+  exit 2
+fi
+if ! "$python" -c 'import ensurepip' 2>/dev/null && command -v apt-get >/dev/null; then
+  as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get -qq update
+  "${as_root[@]}" apt-get -qq install -y python3-venv
+fi
+echo "Installing $1 into .venv" >&2
+[[ -x .venv/bin/pip ]] || "$python" -m venv .venv
+[[ -x .venv/bin/uv ]] || .venv/bin/python -m pip install --quiet uv
+.venv/bin/uv pip install --quiet --python .venv --editable "$1"

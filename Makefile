@@ -42,4 +42,4 @@ docs: setup
 
 # A shell in which plain pulumi talks to the rig's clouds.
 rig: setup-dev
-	@tests/rig/run.sh $(BIN)/python -m tests.rig
+	@tests/rig/run.sh $(BIN)/python -m tests.rig $(STACK)

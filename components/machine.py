@@ -49,5 +49,5 @@ class Provided:
 
     plan: Plan
     machine: Machine
-    hourly_price: pulumi.Input[float | None] = None
+    hourly_price: pulumi.Input[float | None] = 0
     notes: pulumi.Input[list[str]] = field(default_factory=list)

@@ -1,0 +1,246 @@
+"""Stand-in for AWS: moto, plus what moto leaves out (persistent spot requests, real machines and disks)."""
+
+import base64
+import io
+import os
+import re
+import secrets
+import subprocess
+from datetime import datetime, timedelta, timezone
+
+os.environ["MOTO_EC2_LOAD_DEFAULT_AMIS"] = "false"
+os.environ["MOTO_EC2_ENABLE_INSTANCE_TYPE_VALIDATION"] = "true"
+
+import boto3
+from moto.core import DEFAULT_ACCOUNT_ID
+from moto.core.base_backend import BackendDict
+from moto.ec2.models import ec2_backends
+from moto.ec2.models.amis import Ami
+from moto.ec2.models.instance_types import INSTANCE_TYPES
+from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
+from werkzeug import Response
+
+from tests.rig.address import PublicAddress, admits
+from tests.rig.aws_market import Market
+from tests.rig.cloud import StandInCloud, as_json
+from tests.rig.guest import Disk
+
+REGION = "us-east-1"
+_IMAGES = {
+    "ubuntu-24.04": ("099720109477", "ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-amd64-server-"),
+    "ubuntu-22.04": ("099720109477", "ubuntu/images/hvm-ssd/ubuntu-jammy-22.04-amd64-server-"),
+    "debian-12": ("136693071363", "debian-12-amd64-"),
+    "debian-13": ("136693071363", "debian-13-amd64-"),
+}
+_CREDENTIALS = {"aws_access_key_id": "rig", "aws_secret_access_key": "rig"}
+_MOTO = DomainDispatcherApplication(create_backend_app)
+
+
+def ec2_reply(action, body):
+    return Response(f"<{action}Response>{body}</{action}Response>", content_type="text/xml")
+
+
+class AwsCloud(StandInCloud):
+    name = "aws"
+
+    def __init__(self, boot=True):
+        super().__init__(boot)
+        BackendDict.reset()
+        self.backend = ec2_backends[DEFAULT_ACCOUNT_ID][REGION]
+        self.market = Market()
+        self.full_zones = set()
+        #: Persistent spot requests that are still open, with the instance of each.
+        self.spot_requests = {}
+        self._systems = {}
+        self.ec2 = self.client("ec2")
+        for os_name in _IMAGES:
+            self.publish_image(os_name)
+        deep_learning = self.publish_image("ubuntu-24.04", name="Deep Learning Base", driver="595.91.07")
+        self._parameters = {"base-oss-nvidia-driver-gpu-ubuntu-24.04": deep_learning}
+        self._furniture = self._inventory()
+
+    def client(self, service):
+        return boto3.client(service, REGION, endpoint_url=self.url, **_CREDENTIALS)
+
+    @property
+    def environment(self):
+        return {"AWS_ENDPOINT_URL": self.url, **{key.upper(): value for key, value in _CREDENTIALS.items()}}
+
+    def publish_image(self, os_name, name=None, **hardware):
+        owner, prefix = _IMAGES[os_name]
+        image, day = f"ami-{secrets.token_hex(4)}", datetime(2026, 1, 1, tzinfo=timezone.utc) + timedelta(len(self._systems))
+        self.backend.amis[image] = Ami(
+            self.backend, image, name=name or f"{prefix}{day:%Y%m%d}", owner_id=owner, public=True,
+            architecture="x86_64", creation_date=day, root_device_type="ebs", virtualization_type="hvm",
+        )  # fmt: skip
+        self._systems[image] = (os_name, hardware)
+        return image
+
+    def _inventory(self):
+        backend = self.backend
+        things = [*backend.vpcs, *backend.volumes, *backend.key_pairs, *backend.internet_gateways, *backend.route_tables]
+        things += [subnet for zone in backend.subnets.values() for subnet in zone]
+        things += [group for vpc in backend.groups.values() for group in vpc]
+        things += [address.allocation_id for address in backend.addresses]
+        return {*things, *self.spot_requests, *(instance.id for instance in self.instances())}
+
+    def leftovers(self):
+        return sorted(self._inventory() - self._furniture)
+
+    def instances(self):
+        return [instance for instance in self.backend.all_instances() if instance.state != "terminated"]
+
+    def name_of(self, request):
+        request.get_data()
+        return request.headers.get("X-Amz-Target", "").rpartition(".")[2] or request.values.get("Action", request.method)
+
+    def error(self, request, code):
+        status = 500 if code == "InsufficientInstanceCapacity" else 400
+        if "X-Amz-Target" in request.headers:
+            return as_json({"__type": code, "message": "refused by the rig"}, status)
+        error = f"<Error><Code>{code}</Code><Message>refused by the rig</Message></Error>"
+        return Response(f"<Response><Errors>{error}</Errors>{error}</Response>", status, content_type="text/xml")
+
+    def answer(self, call, request):
+        if hasattr(self.market, call):
+            return getattr(self.market, call)(request)
+        return getattr(self, call, self._moto)(request)
+
+    def _moto(self, request):
+
+
+        environment = {**request.environ, "wsgi.input": io.BytesIO(request.get_data())}
+        environment.pop("wsgi.input_terminated", None)
+        return Response.from_app(_MOTO, environment, buffered=True)
+
+    def GetParameter(self, request):
+        image = self._parameters.get(request.get_json(force=True)["Name"].split("/")[-3])
+        return as_json({"Parameter": {"Value": image}}) if image else self.error(request, "ParameterNotFound")
+
+    def RunInstances(self, request):
+        asked = request.values
+        size, spot = asked["InstanceType"], asked.get("InstanceMarketOptions.MarketType") == "spot"
+        subnet = asked.get("SubnetId") or asked.get("NetworkInterface.1.SubnetId")
+        if subnet and self.backend.get_subnet(subnet).availability_zone in self.full_zones:
+            return self.error(request, "InsufficientInstanceCapacity")
+        others = [i for i in self.instances() if i.state == "running" and (i.lifecycle == "spot") == spot]
+        if not self.market.has_room(size, spot, [instance.instance_type for instance in others]):
+            return self.error(request, "MaxSpotInstanceCountExceeded" if spot else "VcpuLimitExceeded")
+        options = {key.rpartition(".")[2]: value for key, value in asked.items() if ".SpotOptions." in key}
+        persistent = options.get("SpotInstanceType") == "persistent"
+        if persistent != (options.get("InstanceInterruptionBehavior") == "stop"):
+            return self.error(request, "InvalidParameterCombination")
+        response = self._moto(request)
+        if response.status_code != 200:
+            return response
+        instance = self.backend.get_instance(re.search(r"<instanceId>(.+?)<", response.text)[1])
+        vcpus = INSTANCE_TYPES[size]["VCpuInfo"]
+        instance.cpu_options = {"CoreCount": vcpus["DefaultCores"], "ThreadsPerCore": vcpus["DefaultThreadsPerCore"]}
+        instance.lifecycle = instance.instance_lifecycle = "spot" if spot else None
+        if persistent:
+            instance.spot_instance_request_id = f"sir-{secrets.token_hex(4)}"
+            self.spot_requests[instance.spot_instance_request_id] = instance.id
+        if self.boot:
+            os_name, hardware = self._systems[asked["ImageId"]]
+            guest = self.new_guest(instance.id, size, os_name, base64.b64decode(asked["UserData"]).decode(), **hardware)
+            if INSTANCE_TYPES[size].get("InstanceStorageSupported"):
+                self.disks[instance.id] = Disk(1)
+                guest.plug(self.disks[instance.id].device, "/dev/disk/by-id/nvme-Amazon_EC2_NVMe_Instance_Storage_AWS1")
+            guest.start()
+        return response
+
+    def DescribeSpotInstanceRequests(self, request):
+        id = request.values["SpotInstanceRequestId.1"]
+        fields = "<type>persistent</type><instanceInterruptionBehavior>stop</instanceInterruptionBehavior>"
+        item = f"<item><spotInstanceRequestId>{id}</spotInstanceRequestId><state>active</state>{fields}</item>"
+        return ec2_reply("DescribeSpotInstanceRequests", f"<spotInstanceRequestSet>{item}</spotInstanceRequestSet>")
+
+    def CancelSpotInstanceRequests(self, request):
+        self.spot_requests.pop(request.values["SpotInstanceRequestId.1"], None)
+        return ec2_reply("CancelSpotInstanceRequests", "")
+
+    def StopInstances(self, request):
+        id = request.values["InstanceId.1"]
+        if id in self.guests:
+            self.guests[id].stop()
+        if id in self.disks:
+            # Instance storage comes back blank.
+            subprocess.run(["blkdiscard", "-f", self.disks[id].device], check=True, capture_output=True)
+        return self._moto(request)
+
+    def StartInstances(self, request):
+        guest = self.guests.get(request.values["InstanceId.1"])
+        if guest and not guest.running:
+            guest.start()
+        return self._moto(request)
+
+    def TerminateInstances(self, request):
+        id = request.values["InstanceId.1"]
+        for things in (self.guests, self.disks):
+            if id in things:
+                things.pop(id).remove()
+        for address in self.backend.addresses:
+            if address.instance and address.instance.id == id:
+                address.instance = address.eni = address.association_id = None
+        return self._moto(request)
+
+    def CreateVolume(self, request):
+        response = self._moto(request)
+        if self.boot and response.status_code == 200:
+            self.disks[re.search(r"<volumeId>(.+?)<", response.text)[1]] = Disk(int(request.values["Size"]))
+        return response
+
+    def ModifyVolume(self, request):
+        id, size = request.values["VolumeId"], int(request.values.get("Size", 0))
+        if 0 < size < self.backend.get_volume(id).size:
+            return self.error(request, "InvalidParameterValue")
+        if size and id in self.disks:
+            self.disks[id].grow(size)
+        return self._moto(request)
+
+    def AttachVolume(self, request):
+        id, instance = request.values["VolumeId"], self.backend.get_instance(request.values["InstanceId"])
+        volume = self.backend.get_volume(id)
+        if volume.attachment:
+            return self.error(request, "VolumeInUse")
+        if volume.availability_zone != instance.placement.availability_zone:
+            return self.error(request, "InvalidVolume.ZoneMismatch")
+        if self.boot:
+            name = f"/dev/disk/by-id/nvme-Amazon_Elastic_Block_Store_{id.replace('-', '')}"
+            self.guests[instance.id].plug(self.disks[id].device, name)
+        return self._moto(request)
+
+    def DetachVolume(self, request):
+        guest = self.guests.get(request.values["InstanceId"])
+        # A mounted volume stays "busy" for ever.
+        return self.error(request, "IncorrectState") if guest and guest.running else self._moto(request)
+
+    def DeleteVolume(self, request):
+        response = self._moto(request)
+        if response.status_code == 200 and request.values["VolumeId"] in self.disks:
+            self.disks.pop(request.values["VolumeId"]).remove()
+        return response
+
+    def AllocateAddress(self, request):
+        response = self._moto(request)
+        if self.boot:
+            address = self.backend.addresses[-1]
+            self.addresses[address.allocation_id] = PublicAddress(address.public_ip, lambda: self._behind(address))
+        return response
+
+    def ReleaseAddress(self, request):
+        if request.values["AllocationId"] in self.addresses:
+            self.addresses.pop(request.values["AllocationId"]).close()
+        return self._moto(request)
+
+    def _behind(self, address):
+        """The guest's port, if the route and the firewall let the caller through."""
+        instance = address.instance
+        if not instance:
+            return None
+        groups = self.ec2.describe_security_groups(GroupIds=[group.id for group in instance.security_groups])
+        rules = [rule for group in groups["SecurityGroups"] for rule in group["IpPermissions"]]
+        networks = [r["CidrIp"] for rule in rules if rule["FromPort"] <= 22 <= rule["ToPort"] for r in rule["IpRanges"]]
+        tables = self.ec2.describe_route_tables(Filters=[{"Name": "association.subnet-id", "Values": [instance.subnet_id]}])
+        routed = any(route.get("GatewayId", "").startswith("igw-") for t in tables["RouteTables"] for route in t["Routes"])
+        return self.guests[instance.id].port if routed and admits(networks, self.caller) else None

@@ -1,0 +1,207 @@
+"""A stand-in for pulumi-aws: makes the EC2 calls that the real provider makes, and follows its replace rules."""
+
+import secrets
+import time
+
+from botocore.exceptions import ClientError
+
+from tests.rig.provider import Provider, Refused, kind_of
+
+
+def _tag_list(tags):
+    return [{"Key": key, "Value": value} for key, value in (tags or {}).items()]
+
+
+def _tagged(kind, inputs):
+    return [{"ResourceType": kind, "Tags": _tag_list(inputs["tags"])}]
+
+
+def _permissions(rules):
+    return [
+        {
+            "IpProtocol": rule["protocol"],
+            "FromPort": rule["fromPort"],
+            "ToPort": rule["toPort"],
+            "IpRanges": [{"CidrIp": block} for block in rule["cidrBlocks"]],
+        }
+        for rule in rules
+    ]
+
+
+class AwsProvider(Provider):
+    name = "aws"
+    version = "7.51.1"
+    errors = (Refused, ClientError)
+    replaces = {  # noqa: RUF012
+        "Vpc": ("cidrBlock",),
+        "Subnet": ("vpcId", "cidrBlock", "availabilityZone"),
+        "RouteTable": ("vpcId",),
+        "RouteTableAssociation": ("subnetId",),
+        "SecurityGroup": ("vpcId", "description"),
+        "KeyPair": ("publicKey",),
+        "Instance": ("ami", "subnetId", "keyName", "instanceMarketOptions"),
+        "Volume": ("availabilityZone", "encrypted"),
+        "VolumeAttachment": ("instanceId", "volumeId", "deviceName"),
+        "InstanceState": ("instanceId",),
+        "EipAssociation": ("instanceId", "allocationId"),
+    }
+
+    def __init__(self, cloud):
+        super().__init__()
+        self.cloud, self.ec2 = cloud, cloud.ec2
+
+    def invoke(self, token, arguments):
+        assert token.endswith(":getCallerIdentity"), token
+        return {"accountId": self.cloud.client("sts").get_caller_identity()["Account"]}
+
+    def create(self, urn, inputs):
+        ec2 = self.ec2
+        match kind_of(urn):
+            case "Vpc":
+                made = ec2.create_vpc(CidrBlock=inputs["cidrBlock"], TagSpecifications=_tagged("vpc", inputs))
+                return made["Vpc"]["VpcId"], {}
+            case "InternetGateway":
+                id = ec2.create_internet_gateway()["InternetGateway"]["InternetGatewayId"]
+                ec2.attach_internet_gateway(InternetGatewayId=id, VpcId=inputs["vpcId"])
+                return id, {}
+            case "RouteTable":
+                id = ec2.create_route_table(VpcId=inputs["vpcId"])["RouteTable"]["RouteTableId"]
+                for route in inputs["routes"]:
+                    ec2.create_route(RouteTableId=id, DestinationCidrBlock=route["cidrBlock"], GatewayId=route["gatewayId"])
+                return id, {}
+            case "Subnet":
+                made = ec2.create_subnet(
+                    VpcId=inputs["vpcId"], CidrBlock=inputs["cidrBlock"], AvailabilityZone=inputs["availabilityZone"]
+                )
+                return made["Subnet"]["SubnetId"], {}
+            case "RouteTableAssociation":
+                made = ec2.associate_route_table(SubnetId=inputs["subnetId"], RouteTableId=inputs["routeTableId"])
+                return made["AssociationId"], {}
+            case "SecurityGroup":
+                name = f"firewall-{secrets.token_hex(4)}"
+                id = ec2.create_security_group(GroupName=name, Description=inputs["description"], VpcId=inputs["vpcId"])["GroupId"]
+                ec2.authorize_security_group_ingress(GroupId=id, IpPermissions=_permissions(inputs["ingress"]))
+                return id, {}
+            case "Eip":
+                made = ec2.allocate_address(Domain=inputs["domain"])
+                return made["AllocationId"], {"allocationId": made["AllocationId"], "publicIp": made["PublicIp"]}
+            case "KeyPair":
+                name = f"key-{secrets.token_hex(4)}"
+                ec2.import_key_pair(KeyName=name, PublicKeyMaterial=inputs["publicKey"])
+                return name, {"keyName": name}
+            case "Instance":
+                return self._launch(inputs), {}
+            case "Volume":
+                made = ec2.create_volume(
+                    AvailabilityZone=inputs["availabilityZone"], Size=inputs["size"], VolumeType=inputs["type"],
+                    Encrypted=inputs["encrypted"], TagSpecifications=_tagged("volume", inputs),
+                )  # fmt: skip
+                return made["VolumeId"], {}
+            case "VolumeAttachment":
+                if self.read(urn, "", inputs) is None:
+                    ec2.attach_volume(InstanceId=inputs["instanceId"], VolumeId=inputs["volumeId"], Device=inputs["deviceName"])
+                return f"vai-{secrets.token_hex(4)}", {}
+            case "InstanceState":
+                ec2.start_instances(InstanceIds=[inputs["instanceId"]])
+                return inputs["instanceId"], {}
+            case "EipAssociation":
+                made = ec2.associate_address(InstanceId=inputs["instanceId"], AllocationId=inputs["allocationId"])
+                return made["AssociationId"], {}
+        raise Refused(f"the stand-in has no {urn}")
+
+    def _launch(self, inputs):
+        root, market = inputs["rootBlockDevice"], {}
+        if options := inputs.get("instanceMarketOptions"):
+            spot = {key[0].upper() + key[1:]: value for key, value in options["spotOptions"].items()}
+            market = {"InstanceMarketOptions": {"MarketType": options["marketType"], "SpotOptions": spot}}
+        disk = {"VolumeSize": root["volumeSize"], "Encrypted": root["encrypted"], "DeleteOnTermination": root["deleteOnTermination"]}
+        (instance,) = self.ec2.run_instances(
+            MinCount=1, MaxCount=1, ImageId=inputs["ami"], InstanceType=inputs["instanceType"],
+            SubnetId=inputs["subnetId"], SecurityGroupIds=inputs["vpcSecurityGroupIds"], KeyName=inputs["keyName"],
+            UserData=inputs["userData"], MetadataOptions={"HttpTokens": inputs["metadataOptions"]["httpTokens"]},
+            BlockDeviceMappings=[{"DeviceName": "/dev/sda1", "Ebs": disk}],
+            TagSpecifications=_tagged("instance", inputs), **market,
+        )["Instances"]  # fmt: skip
+        self.ec2.create_tags(Resources=[self._root_volume(instance["InstanceId"])], Tags=_tag_list(root["tags"]))
+        return instance["InstanceId"]
+
+    def _instance(self, id):
+        (instance,) = self.ec2.describe_instances(InstanceIds=[id])["Reservations"][0]["Instances"]
+        return None if instance["State"]["Name"] == "terminated" else instance
+
+    def _root_volume(self, id):
+        return self._instance(id)["BlockDeviceMappings"][0]["Ebs"]["VolumeId"]
+
+    def read(self, urn, id, state):
+        match kind_of(urn):
+            case "Instance":
+                return self._instance(id) and {}
+            case "InstanceState":
+                instance = self._instance(id)
+                return instance and {"state": instance["State"]["Name"]}
+            case "VolumeAttachment":
+                (volume,) = self.ec2.describe_volumes(VolumeIds=[state["volumeId"]])["Volumes"]
+                return {} if any(a["InstanceId"] == state["instanceId"] for a in volume.get("Attachments", [])) else None
+            case "EipAssociation":
+                (address,) = self.ec2.describe_addresses(AllocationIds=[state["allocationId"]])["Addresses"]
+                return {} if address.get("AssociationId") == id else None
+        return {}
+
+    def update(self, urn, id, state, inputs):
+        ec2, kind = self.ec2, kind_of(urn)
+        if kind == "SecurityGroup":
+            ec2.revoke_security_group_ingress(GroupId=id, IpPermissions=_permissions(state["ingress"]))
+            ec2.authorize_security_group_ingress(GroupId=id, IpPermissions=_permissions(inputs["ingress"]))
+        elif kind == "InstanceState":
+            ec2.start_instances(InstanceIds=[id])
+        elif kind == "Volume" and inputs["size"] != state["size"]:
+            ec2.modify_volume(VolumeId=id, Size=inputs["size"])
+        elif kind == "Instance":
+            if inputs["instanceType"] != state["instanceType"] or inputs["userData"] != state["userData"]:
+                raise Refused("the real provider would stop the instance for this, and AWS refuses it on spot")
+            if (size := inputs["rootBlockDevice"]["volumeSize"]) != state["rootBlockDevice"]["volumeSize"]:
+                ec2.modify_volume(VolumeId=self._root_volume(id), Size=size)
+        if kind in ("Instance", "Volume"):
+            ec2.create_tags(Resources=[id], Tags=_tag_list(inputs["tags"]))
+
+    def delete(self, urn, id, state):
+        ec2 = self.ec2
+        match kind_of(urn):
+            case "Vpc":
+                ec2.delete_vpc(VpcId=id)
+            case "InternetGateway":
+                ec2.detach_internet_gateway(InternetGatewayId=id, VpcId=state["vpcId"])
+                ec2.delete_internet_gateway(InternetGatewayId=id)
+            case "RouteTable":
+                ec2.delete_route_table(RouteTableId=id)
+            case "Subnet":
+                ec2.delete_subnet(SubnetId=id)
+            case "RouteTableAssociation":
+                ec2.disassociate_route_table(AssociationId=id)
+            case "SecurityGroup":
+                ec2.delete_security_group(GroupId=id)
+            case "Eip":
+                ec2.release_address(AllocationId=id)
+            case "KeyPair":
+                ec2.delete_key_pair(KeyName=id)
+            case "Instance":
+                if request := self._instance(id).get("SpotInstanceRequestId"):
+                    ec2.cancel_spot_instance_requests(SpotInstanceRequestIds=[request])
+                ec2.terminate_instances(InstanceIds=[id])
+            case "Volume":
+                self._delete_volume(id)
+            case "VolumeAttachment" if not state.get("skipDestroy"):
+                ec2.detach_volume(InstanceId=state["instanceId"], VolumeId=state["volumeId"], Device=state["deviceName"])
+            case "EipAssociation":
+                ec2.disassociate_address(AssociationId=id)
+
+    def _delete_volume(self, id):
+        """The real provider also waits for a volume that is in use, for ten minutes."""
+        deadline = time.monotonic() + 40
+        while True:
+            try:
+                return self.ec2.delete_volume(VolumeId=id)
+            except ClientError as error:
+                if error.response["Error"]["Code"] != "VolumeInUse" or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.5)

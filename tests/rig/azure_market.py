@@ -1,0 +1,94 @@
+"""Stand-in for Azure's SKU list, quotas and prices. The figures are made up, and every list is paged."""
+
+import re
+from urllib.parse import urlencode
+
+from gpubox import catalog
+from tests.rig.cloud import as_json
+
+T4_FAMILY = "Standard NCASv3_T4 Family"
+_FAMILIES = {"T4": T4_FAMILY, "A100": "StandardNCADSA100v4Family", "H100": "StandardNCadsH100v5Family", None: "standardDSv5Family"}
+_NAMES = {"cores": "Total Regional vCPUs", "lowPriorityCores": "Total Regional Low-priority vCPUs"}
+
+
+def _page(request, rows, items, link, size=3):
+    start = int(request.args.get("skip", 0))
+    following = f"{request.base_url}?{urlencode({**request.args, 'skip': start + size})}"
+    return as_json({items: rows[start : start + size], link: following if start + size < len(rows) else None})
+
+
+class Market:
+    def __init__(self, cloud):
+        self._cloud = cloud
+        self.limits = dict.fromkeys([*_FAMILIES.values(), *_NAMES], 8)
+        #: vCPUs that other machines use, by quota.
+        self.others = {}
+        self.absent, self.restricted, self.closed_zones = set(), set(), []
+        self.hourly = {"eastus": 0.5, "westus2": 0.4}
+        self.list_is_empty = False
+
+    def _pools(self, size, spot):
+        return ["lowPriorityCores"] if spot else [_FAMILIES[catalog.sizes("azure")[size].gpu], "cores"]
+
+    def _used(self, pool):
+        machines = [vm["properties"] for vm in self._cloud.all_of("virtualMachines")]
+        sizes = [(vm["hardwareProfile"]["vmSize"], vm.get("priority") == "Spot") for vm in machines]
+        ours = sum(catalog.sizes("azure")[size].vcpus for size, spot in sizes if pool in self._pools(size, spot))
+        return ours + self.others.get(pool, 0)
+
+    def has_room(self, size, spot):
+        vcpus = catalog.sizes("azure")[size].vcpus
+        return all(self._used(pool) + vcpus <= self.limits[pool] for pool in self._pools(size, spot))
+
+    def usages(self, request):
+        rows = [
+            {"name": {"value": pool, "localizedValue": _NAMES.get(pool, f"{pool} vCPUs")}, "currentValue": self._used(pool), "limit": limit}
+            for pool, limit in self.limits.items()
+        ]
+        return _page(request, [] if self.list_is_empty else rows, "value", "nextLink")
+
+    def skus(self, request):
+        region = re.fullmatch(r"location eq '(\w+)'", request.args["$filter"])[1]
+        rows = [{"resourceType": "disks", "name": "Standard_LRS"}]
+        for size in catalog.sizes("azure").values():
+            if size.gpu not in _FAMILIES or size.retired or size.name in self.absent:
+                continue
+            restrictions = [{"type": "Zone", "restrictionInfo": {"zones": self.closed_zones}}] * bool(self.closed_zones)
+            restrictions += [{"type": "Location", "restrictionInfo": {"locations": [region]}}] * (size.name in self.restricted)
+            rows.append(
+                {
+                    "resourceType": "virtualMachines",
+                    "name": size.name,
+                    "family": _FAMILIES[size.gpu].replace(" ", "").lower(),
+                    "locationInfo": [{"location": region, "zones": ["1", "2", "3"]}],
+                    "capabilities": [{"name": "LowPriorityCapable", "value": "True"}],
+                    "restrictions": restrictions,
+                }
+            )
+        return _page(request, [] if self.list_is_empty else rows, "value", "nextLink", size=6)
+
+    def prices(self, request):
+        asked = dict(re.findall(r"(\w+) eq '(.+?)'", request.args["$filter"]))
+        rows = []
+        for region, hourly in self.hourly.items():
+            size = asked.get("armSkuName", "")
+            machine = [
+                ("Virtual Machines Series", size, hourly),
+                ("Virtual Machines Series", f"{size} Spot", hourly / 4),
+                ("Virtual Machines Series", f"{size} Low Priority", 0.01),
+                ("Virtual Machines Series Windows", size, 9.0),
+                ("Virtual Machines Series Windows", f"{size} Spot", 8.0),
+            ]
+            disks = [
+                (f"Standard {kind} Managed Disks", f"{letter}{tier} LRS {meter}", price)
+                for kind, letter in (("SSD", "E"), ("HDD", "S"))
+                for tier in (4, 6, 10)
+                for meter, price in (("Disk Operations", 0.002), ("Disk", tier * 1.0))
+            ]
+            address = [("IP Addresses", f"{kind} IPv4 Static Public IP", price) for kind, price in (("Basic", 1), ("Standard", 0.005))]
+            rows += [
+                {"armRegionName": region, "productName": product, "meterName": meter, "skuName": meter.partition(" Disk")[0], "retailPrice": price}
+                for product, meter, price in (machine if size else disks + address)
+                if asked.get("armRegionName", region) == region and asked.get("productName", product) == product
+            ]
+        return _page(request, [] if self.list_is_empty else rows, "Items", "NextPageLink")

@@ -1,0 +1,62 @@
+"""A stand-in for pulumi-azure-native. Like the real one, it replaces only for a new name, group or region."""
+
+import httpx
+
+from tests.rig import azure_models
+from tests.rig.azure_cloud import SUBSCRIPTION, TOKEN
+from tests.rig.provider import Provider, Refused, kind_of
+
+#: The path of each kind of resource, and the input that names it.
+_KINDS = {
+    "VirtualNetwork": ("Microsoft.Network/virtualNetworks", "virtualNetworkName"),
+    "NetworkSecurityGroup": ("Microsoft.Network/networkSecurityGroups", "networkSecurityGroupName"),
+    "PublicIPAddress": ("Microsoft.Network/publicIPAddresses", "publicIpAddressName"),
+    "NetworkInterface": ("Microsoft.Network/networkInterfaces", "networkInterfaceName"),
+    "Disk": ("Microsoft.Compute/disks", "diskName"),
+    "VirtualMachine": ("Microsoft.Compute/virtualMachines", "vmName"),
+    "ResourceGroup": (None, "resourceGroupName"),
+}
+
+
+class AzureProvider(Provider):
+    name = "azure-native"
+    version = "3.29.0"
+    replaces = {kind: (name, "resourceGroupName", "location") for kind, (_, name) in _KINDS.items()}  # noqa: RUF012
+
+    def __init__(self, cloud):
+        super().__init__()
+        self.cloud = cloud
+
+    def invoke(self, token, arguments):
+        if not self.cloud.signed_in:
+            raise Refused("AzureCLICredential: ERROR: Please run 'az login' to setup account.")
+        return {"token": TOKEN} if token.endswith(":getClientToken") else {"subscriptionId": SUBSCRIPTION}
+
+    def _call(self, method, id, body=None):
+        url, headers = f"{self.cloud.url}{id}?api-version=rig", {"Authorization": f"Bearer {TOKEN}"}
+        response = httpx.request(method, url, json=body, headers=headers, timeout=600)
+        if response.is_error and response.status_code != 404:
+            raise Refused(f"Status={response.status_code} {response.text}")
+        return response.json() if response.is_success else None
+
+    def _id(self, urn, inputs):
+        path, name = _KINDS[kind_of(urn)]
+        group = f"/subscriptions/{SUBSCRIPTION}/resourceGroups/{inputs['resourceGroupName']}"
+        return f"{group}/providers/{path}/{inputs[name]}" if path else group
+
+    def create(self, urn, inputs):
+        id = self._id(urn, inputs)
+        if self._call("GET", id):
+            raise Refused(f"cannot create already existing resource '{id}'")
+        return id, self.update(urn, id, {}, inputs)
+
+    def update(self, urn, id, state, inputs):
+        values = {key: value for key, value in inputs.items() if key not in ("resourceGroupName", _KINDS[kind_of(urn)][1])}
+        made = self._call("PUT", id, azure_models.to_body(id.split("/")[-2], values))["properties"]
+        return {"name": id.split("/")[-1], **{key: made[key] for key in ("ipAddress", "vmId") if key in made}}
+
+    def read(self, urn, id, state):
+        return self._call("GET", id) and {}
+
+    def delete(self, urn, id, state):
+        self._call("DELETE", id)

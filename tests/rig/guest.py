@@ -1,0 +1,240 @@
+"""A real container that boots like a cloud machine, dressed up with the stand-ins that a test asks for."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from gpubox import catalog
+from tests.rig import debs, ubuntu
+from tests.rig.cache import CACHE, ROOT, conda, locked, micromamba
+
+FILES = Path(__file__).with_name("guest_files")
+_GUESTS = CACHE.with_name("gpubox-rig-guests")
+_PYCACHE = CACHE.with_name("gpubox-rig-pycache")
+_BOOT_UNIT = """[Unit]
+Before=ssh.service
+[Service]
+Type=oneshot
+Environment=PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
+ExecStart=/usr/local/sbin/rig-boot
+"""
+
+
+@dataclass
+class Hardware:
+    gpu: str | None = None
+    count: int = 1
+    nvswitch: bool = False
+    kernel: str = ubuntu.CURRENT
+    #: None, "loaded" or "busy".
+    nouveau: str | None = "loaded"
+    #: The version of a driver that the image comes with.
+    driver: str | None = None
+    framework_sees_gpu: bool = True
+
+
+def wait_for(condition, what, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"timed out waiting for {what}"
+        time.sleep(0.1)
+
+
+def _free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Guest:
+    def __init__(self, user_data, os_name="debian-12", hardware=None):
+        self.folder = _GUESTS / f"rig{secrets.token_hex(4)}"
+        self.root, self.port = self.folder / "root", _free_port()
+        self.hardware = hardware or Hardware()
+        self._disks = {}
+        suite = "trixie" if os_name == "debian-13" else "bookworm"
+        self._container("create", suite, str(self.port), str(CACHE / "images"), "rig", user_data=user_data)
+        _PYCACHE.mkdir(exist_ok=True)
+        _PYCACHE.chmod(0o777)
+        self._options = [f"--bind-ro={CACHE}", f"--bind={_PYCACHE}"]
+        self.write({f"/etc/python3.{minor}/sitecustomize.py": (FILES / "sitecustomize.py").read_text() for minor in (11, 13)})
+        self._add_hardware()
+        self._add_internet()
+        if not os_name.startswith("debian"):
+            self._disguise(os_name)
+        self._borrow_wheels()
+
+    def _container(self, *words, user_data=""):
+        command = ["bash", ROOT / "components/local/container.sh", self.folder, *words]
+        subprocess.run(command, check=True, env={**os.environ, "USER_DATA": user_data}, stdout=subprocess.DEVNULL)
+
+    def write(self, files):
+        debs.write_tree(self.root, files)
+
+    def _stand_in(self, **places):
+        self.write({place: (FILES / f"{name}.sh").read_text() for name, place in places.items()})
+
+    def _add_hardware(self):
+        hardware = self.hardware
+        gpu = catalog.gpus()[hardware.gpu] if hardware.gpu else None
+        devices = [("0x1d0f", "1111", "0x030000")]
+        devices += [("0x10de", gpu.pci[0], "0x030200")] * hardware.count if gpu else []
+        devices += [("0x10de", "1af1", "0x068000")] * hardware.nvswitch
+        for index, (vendor, device, kind) in enumerate(devices):
+            files = {"vendor": f"{vendor}\n", "device": f"0x{device}\n", "class": f"{kind}\n"}
+            debs.write_tree(self.folder / "pci" / f"0000:00:{index:02x}.0", files)
+        (self.folder / "modules").mkdir()
+        self._options += [f"--bind-ro={self.folder}/pci:/sys/bus/pci/devices", f"--bind={self.folder}/modules:/sys/module"]
+        self._stand_in(
+            uname="/usr/local/bin/uname",
+            dmesg="/usr/local/bin/dmesg",
+            modprobe="/usr/local/sbin/modprobe",
+            boot="/usr/local/sbin/rig-boot",
+        )
+        listing = "".join(f"GPU {n}: Stand-in {hardware.gpu} (UUID: GPU-{n})\n" for n in range(hardware.count))
+        self.write(
+            {
+                f"/boot/vmlinuz-{hardware.kernel}": "",
+                "/etc/rig/gpus": listing if gpu else "",
+                "/etc/rig/nvidia-smi.sh": (FILES / "nvidia-smi.sh").read_text(),
+                "/usr/local/sbin/update-initramfs": "#!/bin/sh\n",
+                "/usr/local/sbin/dracut": "#!/bin/sh\n",
+                "/etc/systemd/system/rig-boot.service": _BOOT_UNIT,
+                "/etc/systemd/system/multi-user.target.wants/rig-boot.service": Path("../rig-boot.service"),
+                "/etc/systemd/system/apt-daily.timer": Path("/dev/null"),
+                "/etc/systemd/system/apt-daily-upgrade.timer": Path("/dev/null"),
+            }
+        )
+        if gpu and hardware.framework_sees_gpu:
+            self.write({"/etc/rig/framework-sees-gpu": ""})
+        if gpu and hardware.driver:
+            self.write(
+                {
+                    f"/lib/modules/{hardware.kernel}/nvidia.ko": debs.kernel_module(hardware.driver),
+                    "/usr/bin/nvidia-smi": ubuntu.nvidia_smi(hardware.driver),
+                    "/etc/modules-load.d/image.conf": "nvidia\nnvidia-uvm\n",
+                }
+            )
+        elif gpu and hardware.nouveau:
+            self.write({"/etc/rig/nouveau": hardware.nouveau})
+
+    def _add_internet(self):
+        """A guest reaches package registries, and for everything else only what `serve` gives it."""
+        self._stand_in(curl="/usr/local/bin/curl", sha256sum="/usr/local/bin/sha256sum")
+        self.write({"/etc/rig/checksums.sed": "", "/etc/rig/fetched": ""})
+        self.serve(catalog.micromamba().url, micromamba().read_bytes())
+
+    def serve(self, url, content, stands_for=None):
+        """`stands_for` is the checksum of the real file."""
+        path = f"/etc/rig/downloads/{url.removeprefix('https://')}"
+        self.write({path: content})
+        if stands_for:
+            own = subprocess.check_output(["sha256sum", self.root / path[1:]], text=True).split()[0]
+            with (self.root / "etc/rig/checksums.sed").open("a") as rules:
+                rules.write(f"s/^{own}/{stands_for}/\n")
+
+    def _disguise(self, os_name):
+        """Only Debian can be had here, so any other OS is Debian 12 under that name, with stand-in packages."""
+        release = {"amazon-linux": ("amzn", "2018.03"), "amazon-linux-2023": ("amzn", "2023")}.get(os_name)
+        kind, version = release or os_name.split("-")
+        self.write(
+            {
+                "/etc/os-release": f'ID="{kind}"\nVERSION_ID="{version}"\n',
+                "/etc/apt/sources.list.d/stand-in.list": f"deb [trusted=yes] file:{ubuntu.archive()} ./\n",
+            }
+        )
+        if kind == "amzn":
+            self._stand_in(yum="/usr/local/bin/yum")
+            self.write({"/usr/local/bin/rpm": Path("yum"), "/etc/yum.conf": "[main]\ngpgcheck=1\n"})
+        if os_name == "ubuntu-24.04":
+            python = conda("python3.12", "python=3.12")
+            with locked("python3.12"):
+                shutil.copy(FILES / "sitecustomize.py", python / "lib/python3.12")
+            self.write({"/usr/local/bin/python3.12": python / "bin/python3.12"})
+
+    # Hard links let guests share uv's cache of real wheels, at no cost in time or space.
+    def _borrow_wheels(self):
+        (self.root / "opt/gpubox").mkdir()
+        os.chown(self.root / "opt/gpubox", 1000, 1000)
+        with locked("wheels"):
+            if (CACHE / "wheels").exists():
+                subprocess.run(["cp", "-al", CACHE / "wheels", self.root / "opt/gpubox/cache"], check=True)
+
+    def _return_wheels(self):
+        if (self.root / "opt/gpubox/cache").exists():
+            with locked("wheels"):
+                subprocess.run(["cp", "-alnT", self.root / "opt/gpubox/cache", CACHE / "wheels"], capture_output=True)
+
+    def start(self):
+        nodes = [f"--bind={device}:{name}" for name, device in self._disks.items()]
+        (self.folder / "options").write_text("\n".join([*self._options, *nodes]) + "\n")
+        self._container("start", "rig")
+
+    def stop(self):
+        self._container("stop")
+
+    def remove(self):
+        self.stop()
+        self._return_wheels()
+        self._container("remove-data")
+
+    @property
+    def running(self):
+        return (self.folder / "supervisor").exists()
+
+    def init_pid(self):
+        def find():
+            nspawn = (self.folder / "nspawn").read_text().strip()
+            return subprocess.run(["pgrep", "-P", nspawn, "-x", "systemd"], capture_output=True, text=True).stdout.strip()
+
+        wait_for(find, "the guest's init")
+        return find()
+
+    def plug(self, device, name):
+        """Shows one of the rig's loop devices to the guest under `name`, now and at later boots."""
+        self._disks[name] = device
+        options = self.folder / "options"
+        options.write_text(f"{options.read_text()}--bind={device}:{name}\n")
+        if self.running:
+            node = Path(f"/proc/{self.init_pid()}/root{name}")
+            node.parent.mkdir(parents=True, exist_ok=True)
+            os.mknod(node, 0o60660, os.stat(device).st_rdev)
+
+    def unplug(self, name):
+        del self._disks[name]
+
+    def run(self, script, check=True):
+        """Runs a script as root, from the console and not over SSH."""
+        command = ["nsenter", "-a", "-t", self.init_pid(), "env", "-i", "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin", "bash", "-c", script]
+        result = subprocess.run(command, capture_output=True, text=True)
+        assert not (check and result.returncode), result.stdout + result.stderr
+        return result.stdout.strip()
+
+    def step_runs(self):
+        """How many times each step has really run."""
+        logs = (self.root / "var/log/gpubox").glob("*.log")
+        return {log.stem: log.read_text().count(f"--- {log.stem}, ") for log in logs}
+
+
+class Disk:
+    """A cloud disk: a sparse file behind a loop device."""
+
+    def __init__(self, gb):
+        _GUESTS.mkdir(exist_ok=True)
+        self._file = _GUESTS / f"disk{secrets.token_hex(4)}"
+        self._file.touch()
+        os.truncate(self._file, gb << 30)
+        self.device = subprocess.check_output(["losetup", "--find", "--show", self._file], text=True).strip()
+
+    def grow(self, gb):
+        os.truncate(self._file, gb << 30)
+        subprocess.run(["losetup", "--set-capacity", self.device], check=True)
+
+    def remove(self):
+        subprocess.run(["losetup", "--detach", self.device], check=True)
+        self._file.unlink()

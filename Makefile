@@ -26,7 +26,7 @@ setup-dev: .venv/.installed-dev
 
 # The tests that boot containers need root.
 test: setup-dev
-	@tests/rig/run.sh $(BIN)/pytest -n 2 --dist loadscope $(TESTS)
+	@tests/rig/run.sh $(BIN)/pytest -n 2 --dist worksteal $(TESTS)
 
 test-slow: setup-dev
 	@tests/rig/run.sh $(BIN)/pytest -m slow $(TESTS)

@@ -11,6 +11,7 @@ from gpubox.clouds.facts import Unknown
 
 LOGIN_REMEDY = "Run 'az login', and 'az account set --subscription NAME' if you have several."
 _TIMEOUT = httpx.Timeout(20, connect=5)
+_THROTTLED_SECONDS = 2
 _MAX_PAGES = 50
 
 
@@ -22,7 +23,7 @@ def request(method: str, url: str, timeout: httpx.Timeout = _TIMEOUT, **options:
     try:
         response = httpx.request(method, url, timeout=timeout, **options)
         if response.status_code in (429, 503):
-            time.sleep(2)
+            time.sleep(_THROTTLED_SECONDS)
             response = httpx.request(method, url, timeout=timeout, **options)
         if response.is_error:
             kind = Missing if response.status_code == 404 else Unknown

@@ -9,6 +9,7 @@ import httpx
 from gpubox.clouds.azure_api import paged
 from gpubox.clouds.facts import HOURS_A_MONTH, Unknown
 
+_TIMEOUT = httpx.Timeout(10, connect=5)
 #: A disk is billed as the smallest tier that holds it. HDDs start at tier 4.
 _TIERS = {
     4: 1,
@@ -74,5 +75,5 @@ def _rows(**fields: str) -> list[Any]:
     terms = " and ".join(
         f"{name} eq '{value}'" for name, value in {**fields, "priceType": "Consumption"}.items()
     )
-    rows = paged(url, "Items", "NextPageLink", {"$filter": terms}, timeout=httpx.Timeout(10, connect=5))
+    rows = paged(url, "Items", "NextPageLink", {"$filter": terms}, timeout=_TIMEOUT)
     return [row for row in rows if row["retailPrice"]]

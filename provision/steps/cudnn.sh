@@ -4,7 +4,7 @@ source "${STEP_DIR:?}/lib.sh"
 source "$STEP_DIR/download.sh"
 source "$STEP_DIR/environment.sh"
 
-readonly unpacked=/var/tmp/gpubox-cudnn mark=$CUDA_HOME/gpubox-cudnn
+unpacked=/var/tmp/gpubox-cudnn mark=$CUDA_HOME/gpubox-cudnn
 
 refuse() {
   rm -rf "$unpacked" "$ARCHIVE"

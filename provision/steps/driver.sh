@@ -8,7 +8,7 @@ source "$STEP_DIR/nvidia.sh"
 source "$STEP_DIR/driver-packages.sh"
 
 # Lists the packages that we hold. It exists once the driver is ours.
-readonly holds=$STATE/driver-holds
+holds=$STATE/driver-holds
 
 fits() { among "${1%%.*}" "${ACCEPTED[@]}" || [[ $NEWER_TOO && ${1%%.*} -gt ${ACCEPTED[0]} ]]; }
 

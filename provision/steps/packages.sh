@@ -4,7 +4,7 @@ source "${STEP_DIR:?}/lib.sh"
 source "$STEP_DIR/system.sh"
 source "$STEP_DIR/environment.sh"
 
-readonly remedy="Change the package that the log names, or set framework to a version that it works with."
+remedy="Change the package that the log names, or set framework to a version that it works with."
 
 names() { sed -nE 's/^([A-Za-z0-9][A-Za-z0-9._-]*).*/\1/p' "$@" | sort -u; }
 

@@ -5,7 +5,7 @@ source "$STEP_DIR/system.sh"
 source "$STEP_DIR/download.sh"
 source "$STEP_DIR/environment.sh"
 
-readonly uv_version=0.13.15 oldest_for_uv=3.8
+uv_version=0.13.15 oldest_for_uv=3.8
 
 # Sets VERSION and INTERPRETER. The OS's own Python is best, since the OS keeps it patched.
 choose_python() {

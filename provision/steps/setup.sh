@@ -3,7 +3,7 @@
 source "${STEP_DIR:?}/lib.sh"
 
 [[ -s script ]] || skip "there is no setup script"
-readonly copy=/run/gpubox/setup
+copy=/run/gpubox/setup
 trap 'rm -f "$copy"' EXIT
 install -D -m 700 -o "$LOGIN" script "$copy"
 # /run may forbid execution, so name the interpreter as the kernel would.

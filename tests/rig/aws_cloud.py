@@ -66,11 +66,12 @@ class AwsCloud(StandInCloud):
     def environment(self):
         return {"AWS_ENDPOINT_URL": self.url, **{key.upper(): value for key, value in _CREDENTIALS.items()}}
 
-    def publish_image(self, os_name, name=None, **hardware):
+    def publish_image(self, os_name, name=None, region=REGION, **hardware):
         owner, prefix = _IMAGES[os_name]
         image, day = f"ami-{secrets.token_hex(4)}", datetime(2026, 1, 1, tzinfo=timezone.utc) + timedelta(len(self._systems))
-        self.backend.amis[image] = Ami(
-            self.backend, image, name=name or f"{prefix}{day:%Y%m%d}", owner_id=owner, public=True,
+        backend = ec2_backends[DEFAULT_ACCOUNT_ID][region]
+        backend.amis[image] = Ami(
+            backend, image, name=name or f"{prefix}{day:%Y%m%d}", owner_id=owner, public=True,
             architecture="x86_64", creation_date=day, root_device_type="ebs", virtualization_type="hvm",
         )  # fmt: skip
         self._systems[image] = (os_name, hardware)
@@ -133,7 +134,7 @@ class AwsCloud(StandInCloud):
         response = self._moto(request)
         if response.status_code != 200:
             return response
-        instance = self.backend.get_instance(re.search(r"<instanceId>(.+?)<", response.text)[1])
+        instance = self.backend.get_instance(re.search(r"<instanceId>(.+?)<", response.get_data(as_text=True))[1])
         vcpus = INSTANCE_TYPES[size]["VCpuInfo"]
         instance.cpu_options = {"CoreCount": vcpus["DefaultCores"], "ThreadsPerCore": vcpus["DefaultThreadsPerCore"]}
         instance.lifecycle = instance.instance_lifecycle = "spot" if spot else None
@@ -187,7 +188,7 @@ class AwsCloud(StandInCloud):
     def CreateVolume(self, request):
         response = self._moto(request)
         if self.boot and response.status_code == 200:
-            self.disks[re.search(r"<volumeId>(.+?)<", response.text)[1]] = Disk(int(request.values["Size"]))
+            self.disks[re.search(r"<volumeId>(.+?)<", response.get_data(as_text=True))[1]] = Disk(int(request.values["Size"]))
         return response
 
     def ModifyVolume(self, request):

@@ -1,0 +1,59 @@
+import os
+from contextlib import ExitStack, closing
+
+import pytest
+from hypothesis import settings
+
+from tests.rig.project import Project, sealed_environment
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def sealed(tmp_path_factory):
+    """No test sees the developer's credentials, and every cloud address starts out on loopback."""
+    environment = sealed_environment(tmp_path_factory.mktemp("home"))
+    os.environ.clear()
+    os.environ.update(environment)
+
+
+@pytest.fixture
+def cleanup():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def new_cloud(cleanup, monkeypatch):
+    def make(name, boot=False):
+        from tests.rig.aws_cloud import AwsCloud
+        from tests.rig.azure_cloud import AzureCloud
+
+        cloud = cleanup.enter_context(closing({"aws": AwsCloud, "azure": AzureCloud}[name](boot)))
+        for variable, value in cloud.environment.items():
+            monkeypatch.setenv(variable, value)
+        return cloud
+
+    return make
+
+
+@pytest.fixture
+def new_project(cleanup, new_cloud, tmp_path):
+    """A project for one of the shipped stacks, with the cloud that it needs."""
+
+    def make(stack, boot=True, **settings):
+        cloud = new_cloud(stack.split("-")[0], boot) if "-" in stack else None
+        project = cleanup.enter_context(closing(Project(tmp_path, stack, cloud)))
+        project.set(**settings)
+        return project
+
+    return make
+
+
+@pytest.fixture
+def new_box(cleanup, tmp_path):
+    """A booted guest on which steps can be run over SSH, with no engine."""
+    from tests.rig.box import Box
+
+    return lambda *arguments, **more: cleanup.enter_context(closing(Box(tmp_path, *arguments, **more)))

@@ -1,0 +1,104 @@
+"""The preflight, over HTTP against the stand-in Azure."""
+
+import httpx
+import pytest
+
+from gpubox.clouds import azure_api, azure_prices
+from gpubox.errors import UserError
+from tests.rig import azure_models
+from tests.rig.azure_cloud import SUBSCRIPTION
+from tests.rig.azure_market import T4_FAMILY
+
+T4 = "Standard_NC4as_T4_v3"
+
+
+def refusal(azure, **settings):
+    with pytest.raises(UserError) as caught:
+        azure.place(**settings)
+    return str(caught.value)
+
+
+def own_vm(azure, size, tags, state="Succeeded"):
+    id = f"/subscriptions/{SUBSCRIPTION}/resourceGroups/gpubox-ours/providers/Microsoft.Compute/virtualMachines/box"
+    properties = {"vmId": "1", "hardwareProfile": {"vmSize": size}, "storageProfile": {"imageReference": {}}, "provisioningState": state}
+    azure.resources[id] = {"id": id, "tags": tags, "properties": properties}
+
+
+def test_prices_are_for_linux_and_for_the_right_market(azure):
+    placement = azure.place(bootDiskGb=30, dataDiskGb=65)
+    assert (placement.zone, placement.hourly_price, azure.place(spot=True).hourly_price) == ("", 0.5, 0.125)
+    assert "$17.65 a month" in placement.notes[0]  # Tiers 4 and 10, and 730 hours at 0.005
+
+
+def test_a_new_account_gets_both_requests(azure):
+    azure.market.limits |= {T4_FAMILY: 0, "lowPriorityCores": 3}
+    message = refusal(azure)
+    for expected in (
+        f'--resource-name "{T4_FAMILY}" --resource-type dedicated --limit-object value=4',
+        '--resource-name "lowPriorityCores" --resource-type lowPriority --limit-object value=4',
+        "/locations/eastus",
+        "free trial must be upgraded",
+        "pulumi up -s azure-cpu",
+    ):
+        assert expected in message
+    assert '"cores"' not in message
+
+
+def test_the_regional_total_binds_regular_vms_and_not_spot(azure):
+    azure.market.others["cores"] = 6
+    assert "'Total Regional vCPUs' has 2 free (limit 8, 6 in use)" in refusal(azure)
+    assert azure.place(fallback=[{"spot": True}]).plan.settings.spot
+
+
+def test_our_own_vm_does_not_count_against_us(azure):
+    own_vm(azure, "Standard_D8s_v5", {})
+    assert azure.place(size="Standard_NC8as_T4_v3").kept is None
+
+
+def test_a_vm_whose_launch_failed_does_not_stick(azure):
+    settings = {"fallback": [{"size": "Standard_D2s_v5"}]}
+    own_vm(azure, T4, azure.place(**settings).marks, state="Failed")
+    azure.market.restricted.add(T4)
+    assert azure.place(**settings).plan.size.name == "Standard_D2s_v5"
+
+
+@pytest.mark.parametrize("how", ["absent", "restricted"])
+def test_a_size_that_is_not_offered(azure, how):
+    getattr(azure.market, how).add(T4)
+    assert "not offered to this account in eastus" in refusal(azure)
+
+
+def test_a_closed_zone(azure):
+    azure.market.closed_zones = ["1"]
+    assert "not offered in zone 1, only in 2, 3" in refusal(azure, zone="1")
+    assert azure.place(zone=2).zone == "2"
+
+
+def test_empty_replies_are_unknown_and_not_a_no(azure):
+    azure.market.list_is_empty = True
+    warnings = azure.place().warnings
+    assert len(warnings) == 4
+    assert any("az provider register" in warning for warning in warnings)
+
+
+def test_no_permission_to_read_quotas_warns_and_goes_on(azure):
+    azure.fail("usages", "AuthorizationFailed")
+    (warning,) = azure.place().warnings
+    assert "Could not check the quota" in warning
+    azure.fail("GET disks", "AuthorizationFailed")
+    assert "Cannot tell whether this stack has a box" in refusal(azure)
+
+
+@pytest.mark.parametrize("trouble", ["TooManyRequests", "hang"])
+def test_an_unknown_price_warns_but_fails_a_max_price(azure, trouble, monkeypatch):
+    monkeypatch.setattr(azure_prices, "_TIMEOUT", httpx.Timeout(0.5))
+    monkeypatch.setattr(azure_api, "_THROTTLED_SECONDS", 0)
+    azure.fail("prices", trouble)
+    placement = azure.place()
+    assert (placement.hourly_price, len(placement.warnings)) == (None, 2)
+    assert "price is unknown" in refusal(azure, maxPrice=1)
+
+
+def test_microsofts_models_do_catch_a_wrong_body():
+    body = azure_models.to_body("virtualMachines", {"priority": "Cheap", "osProfile": {"adminUser": "me"}})
+    assert len(azure_models.problems("virtualMachines", body)) == 2

@@ -1,0 +1,81 @@
+"""A guest with keys, standing for a user's own machine. It runs steps over OpenSSH, as the engine would."""
+
+import secrets
+import subprocess
+
+from components import bundle
+from gpubox import paths, steps
+from gpubox.keys import KeyPair
+from gpubox.plan import make_plan
+from gpubox.settings.parse import parse
+from gpubox.user_data import LOGIN, cloud_config
+from tests.rig.guest import Guest, Hardware, wait_for
+
+#: Every file's size, mode, owner and time of change, less logs, caches and the runner's own books.
+_SNAPSHOT = r"""
+find / /data -xdev \( -path /var/log -o -path /var/cache -o -path /var/tmp -o -path /tmp -o -path /var/lib/gpubox/steps \
+  -o -path /var/lib/apt/lists -o -path /var/lib/systemd -o -path /opt/gpubox/cache -o -path /etc/rig \) -prune \
+  -o ! -type d -printf '%p %s %m %U %T@\n' 2>/dev/null
+awk '{ print $2 }' /proc/mounts | grep -v ^/run
+"""
+
+
+class Box:
+    def __init__(self, folder, os_name="debian-12", before_boot=None, **hardware):
+        self.folder = folder / secrets.token_hex(3)
+        login, self.host_key = KeyPair.new(), KeyPair.new()
+        self.key_file = self.folder / "my key"
+        paths.write_private(self.key_file, login.private)
+        paths.write_private(self.folder / "known_hosts", f"box {self.host_key.public}\n")
+        self.login = steps.Login(LOGIN, (login.public,))
+        self.guest = Guest(cloud_config(login.public, self.host_key), os_name, Hardware(**hardware))
+        try:
+            if before_boot:
+                before_boot(self.guest)
+            self.guest.start()
+            self.wait()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self):
+        self.guest.remove()
+
+    def wait(self):
+        wait_for(lambda: self.ssh("test -e /run/cloud-init/result.json").returncode == 0, "SSH")
+
+    def ssh(self, command, stdin=""):
+        options = ["HostKeyAlias=box", f"UserKnownHostsFile={self.folder}/known_hosts", "BatchMode=yes"]
+        words = ["ssh", "-F", "none", "-i", self.key_file, "-p", str(self.guest.port), *(f"-o{o}" for o in options)]
+        return subprocess.run([*words, f"{LOGIN}@127.0.0.1", command], input=stdin, capture_output=True, text=True)
+
+    def plan(self, **settings):
+        own = {} if "cloud" in settings else {"cloud": "host", "address": "127.0.0.1", "user": LOGIN}
+        return make_plan(parse(own | settings), self.folder)
+
+    def step(self, plan, name, ok=True, cudnn=None):
+        packed = bundle.pack(steps.step(name, plan, self.login, cudnn), steps.followers(plan, name))
+        result = self.ssh("bash -s", packed.text)
+        assert (result.returncode == 0) == ok, f"{name}: {result.stdout}{result.stderr}"
+        return result.stdout
+
+    def up(self, plan, until="services"):
+        """Runs the steps in order, and returns what each printed."""
+        printed = {}
+        for name in steps.graph(plan):
+            printed[name] = self.step(plan, name)
+            if "rebooting" in printed[name]:
+                wait_for(lambda: self.ssh("test ! -e /run/gpubox/reboot-needed").returncode == 0, "the reboot")
+            if name == until:
+                break
+        return printed
+
+    def changes_on_second_run(self, plan, until="services"):
+        """Takes the stamps away, so that every script really runs, and lists what then differs."""
+        runs = self.guest.step_runs()
+        before = set(self.guest.run(_SNAPSHOT, check=False).splitlines())
+        self.guest.run("rm -f /var/lib/gpubox/steps/*/stamp")
+        printed = self.up(plan, until)
+        assert all(self.guest.step_runs()[name] == runs[name] + 1 for name in printed)
+        said = [line for text in printed.values() for line in text.splitlines() if line.startswith("changed")]
+        return said + sorted(before ^ set(self.guest.run(_SNAPSHOT, check=False).splitlines()))

@@ -1,0 +1,42 @@
+"""The data disk is formatted only when it holds nothing, and login never depends on it."""
+
+import subprocess
+from dataclasses import replace
+
+from tests.rig.guest import Disk
+
+
+def test_what_a_disk_holds_is_never_lost(new_box, cleanup):
+    disk = Disk(1)
+    cleanup.callback(disk.remove)
+    box = new_box()
+    box.guest.plug(disk.device, "/dev/data")
+    box.login = replace(box.login, data_devices=("/dev/data",))
+    plan = box.plan(cloud="aws", size="m6i.large", os="debian-12")
+    box.step(plan, "ready")
+
+    def on_disk(script):
+        return subprocess.check_output(script.format(disk.device), shell=True, stderr=subprocess.DEVNULL)
+
+    foreign = ["mkswap {}", r"printf '\125\252' | dd of={} bs=1 seek=510", "mkfs.ext4 -F -b 4096 {0} && dd if=/dev/zero of={0} bs=4096 count=1"]
+    for script in foreign:
+        on_disk("blkdiscard -f {0} && " + script.replace("{}", "{0}") + " && sync")
+        before = on_disk("head -c 8M {} | cksum")
+        assert "It was not touched" in box.step(plan, "disks", ok=False)
+        assert on_disk("head -c 8M {} | cksum") == before
+
+    # A disk from another box: its home has other keys, and another owner's number.
+    home = box.folder / "old/home/gpubox"
+    (home / ".ssh").mkdir(parents=True)
+    (home / ".ssh/authorized_keys").write_text("")
+    (home / "thesis").write_text("whole")
+    on_disk(f"chown -R 1234 {box.folder}/old && mkfs.ext4 -F -d {box.folder}/old {{}}")
+    box.step(plan, "disks")
+    assert box.ssh("cat thesis && echo more >>thesis").stdout == "whole"
+
+    # The disk is missing at the next boot.
+    box.guest.stop()
+    box.guest.unplug("/dev/data")
+    box.guest.start()
+    box.wait()
+    assert box.ssh("test ! -e thesis").returncode == 0

@@ -1,0 +1,94 @@
+"""The driver step, in a real guest, against stand-ins for Ubuntu's packages and the GPU."""
+
+import pytest
+
+from tests.rig import ubuntu
+
+UBUNTU = {"os": "ubuntu-22.04", "gpu": "T4"}
+
+
+def drive(box, **settings):
+    plan = box.plan(**(UBUNTU | settings))
+    box.step(plan, "ready")
+    return plan, box.step(plan, "driver")
+
+
+def test_prebuilt_modules_load_with_no_reboot_and_are_held_with_their_kernel(new_box):
+    box = new_box("ubuntu-22.04", gpu="T4")
+    plan, printed = drive(box)
+    assert f"loaded driver {ubuntu.DRIVER}" in printed
+    assert "no reboot is needed" in box.step(plan, "reboot")
+    held = box.guest.run("apt-mark showhold").split()
+    assert {f"linux-image-{ubuntu.CURRENT}", f"linux-modules-nvidia-580-server-{ubuntu.CURRENT}", "nvidia-utils-580-server"} <= set(held)
+    assert not box.guest.run("dpkg-query -W 'nvidia-dkms-*' | awk '$2'", check=False)
+
+    box.guest.stop()
+    box.guest.start()
+    box.wait()
+    assert box.ssh("nvidia-smi -L && test ! -d /sys/module/nouveau").returncode == 0
+
+    # A job is running, and the user asks for another branch.
+    box.guest.write({"/etc/rig/jobs": "4242\n"})
+    assert "a job is using the GPU" in box.step(box.plan(**UBUNTU, driver="470", framework="tensorflow==2.14.1"), "driver", ok=False)
+
+
+def test_dkms_serves_a_kernel_with_no_modules_and_a_busy_nouveau_needs_a_reboot(new_box):
+    box = new_box("ubuntu-22.04", gpu="T4", kernel=ubuntu.CUSTOM, nouveau="busy")
+    plan = box.plan(**UBUNTU)
+    assert "nouveau holds the GPU" in box.up(plan, until="driver")["driver"]
+    assert box.guest.run("dpkg-query -W nvidia-dkms-580-server")
+    assert "rebooting" in box.step(plan, "reboot")
+    box.step(plan, "rebooted", ok=False)  # The reboot cuts it off.
+    box.wait()
+    assert f"driver {ubuntu.DRIVER} runs 1 GPU" in box.step(plan, "rebooted")
+
+
+def test_a_stub_for_another_branch_is_not_taken_and_a_refused_card_shows_the_kernels_lines(new_box):
+    box = new_box("ubuntu-22.04", gpu="T4")
+    printed = box.step(box.plan(gpu="T4", driver="535"), "driver", ok=False)
+    assert "has no driver for the T4 among the branches that fit: 535" in printed
+    box.guest.write({"/etc/rig/unsupported": ""})
+    assert "| NVRM: The NVIDIA GPU" in box.step(box.plan(**UBUNTU), "driver", ok=False)
+
+
+def test_fabric_manager_has_exactly_the_drivers_version(new_box):
+    box = new_box("ubuntu-22.04", gpu="A100", count=8, nvswitch=True)
+    plan, _ = drive(box, gpu="A100")
+    assert ubuntu.DRIVER in box.guest.run("dpkg-query -W nvidia-fabricmanager-580")
+    assert "nvidia-fabricmanager-580" in box.guest.run("apt-mark showhold").split()
+    assert box.guest.run("systemctl is-active nvidia-fabricmanager") == "active"
+    assert "runs 8 GPU" in box.step(plan, "rebooted")
+
+
+def test_a_machines_own_driver_is_kept_and_a_wrong_gpu_stops_everything(new_box):
+    box = new_box("ubuntu-22.04", gpu="T4", driver="550.163.01")
+    assert "this machine has a T4" in box.step(box.plan(gpu="K80"), "ready", ok=False)
+    assert "Set gpu: T4" in box.step(box.plan(), "ready", ok=False)
+    assert "Set os: ubuntu-22.04" in box.step(box.plan(gpu="T4", os="debian-12"), "ready", ok=False)
+    assert "keeping driver 550.163.01" in drive(box)[1]
+    assert 'Set driver: "550"' in box.step(box.plan(**UBUNTU, framework="torch==2.16.0"), "driver", ok=False)
+    assert not box.guest.run("dpkg-query -W 'nvidia-*' | awk '$2'", check=False)
+
+
+def test_secure_boot_is_found_before_a_driver_is_built(new_box):
+    box = new_box("ubuntu-22.04", gpu="T4", kernel=ubuntu.CUSTOM)
+    box.guest.run(
+        "mount -t tmpfs none /sys/firmware && mkdir -p /sys/firmware/efi/efivars"
+        r" && printf '\6\0\0\0\1' >/sys/firmware/efi/efivars/SecureBoot-8be4df61"
+    )
+    assert "Secure Boot is on" in box.step(box.plan(**UBUNTU), "driver", ok=False)
+    assert not box.guest.run("dpkg-query -W 'nvidia-*' | awk '$2'", check=False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("os_name", "gpu", "branch"), [("debian-12", "T4", "535"), ("debian-13", "T4", "550"), ("debian-12", "K80", "470")])
+def test_debians_real_driver_builds(new_box, os_name, gpu, branch):
+    box = new_box(os_name, gpu=gpu)
+    # As a cloud image has it: a real kernel, and no headers.
+    box.guest.run("rm /boot/vmlinuz-*; apt-get -qq update && apt-get -qq install -y --no-install-recommends linux-image-cloud-amd64 && rig-boot")
+    plan = box.plan(os=os_name, gpu=gpu)
+    assert f"loaded driver {branch}." in box.up(plan, until="driver")["driver"]
+    assert "installed" in box.guest.run("dkms status")
+    assert "libcuda.so.1" in box.guest.run("ldconfig -p")
+    assert "linux-image-cloud-amd64" in box.guest.run("apt-mark showhold").split()
+    assert box.changes_on_second_run(plan, until="driver") == []

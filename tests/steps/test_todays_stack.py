@@ -1,0 +1,63 @@
+"""Every step of a GPU box, with the real TensorFlow and CUDA wheels."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.rig import debs
+from tests.rig.guest import FILES, Disk
+
+AWKWARD = """printf '%s' 'it'"'"'s $(touch ~/ran) `touch ~/ran` "quoted"' > ~/text\n"""
+LISTED = "import tensorflow as tf; print(len(tf.config.list_physical_devices('GPU')))"
+
+
+def with_driver_library(box):
+    """From here on TensorFlow is left alone, and finds a T4 if it can load all of its libraries."""
+    stub = debs.compile_c((FILES / "libcuda.c").read_text(), "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1")
+    box.guest.write({"/usr/lib/x86_64-linux-gnu/libcuda.so.1": stub})
+    box.guest.run("rm -f /etc/rig/framework-sees-gpu; ldconfig")
+
+
+def test_every_step_twice_and_then_without_the_stand_in_device(new_box, cleanup):
+    disk = Disk(1)
+    cleanup.callback(disk.remove)
+    box = new_box("ubuntu-24.04", gpu="T4", count=4)
+    box.guest.plug(disk.device, "/dev/data")
+    box.login = replace(box.login, data_devices=("/dev/data",))
+    plan = box.plan(cloud="aws", size="g4dn.12xlarge", packages=["tqdm"], systemPackages=["tree"], setup=AWKWARD)
+    printed = box.up(plan)
+    assert printed["proof"].count("passed: trained on") == 4
+    assert box.ssh("cat text; ls ran").stdout == """it's $(touch ~/ran) `touch ~/ran` "quoted\""""
+    # Only the user's own script, which rewrites its file, changes anything.
+    assert {line.split()[0] for line in box.changes_on_second_run(plan)} == {"/data/home/gpubox/text"}
+    assert "already done" in box.step(plan, "framework")
+
+    # The user's packages cannot change the stack.
+    for package in ("nvidia-cudnn-cu12==9.10.2.21", "tensorflow==2.20.0"):
+        assert "do not resolve" in box.step(box.plan(cloud="aws", size="g4dn.12xlarge", packages=[package]), "packages", ok=False)
+    second = box.plan(cloud="aws", size="g4dn.12xlarge", packages=["nvidia-cudnn-cu13"])
+    assert "a second nvidia-cudnn" in box.step(second, "packages", ok=False)
+    assert "conflict" in box.ssh("pip install tensorflow==2.20.0").stderr.lower()
+
+    # The framework sees no GPU, and the plan has one.
+    box.guest.run("rm /etc/rig/framework-sees-gpu")
+    assert "sees 0 of 4 GPU(s): the driver's library does not load" in box.step(plan, "proof", ok=False)
+
+    # The real loader finds every library: from a plain command, a login shell and a service.
+    with_driver_library(box)
+    service = "sudo systemd-run -q --pipe --uid=gpubox /opt/gpubox/env/bin/python"
+    assert box.ssh(f"python -; {service} -c \"{LISTED}\"", LISTED).stdout.split() == ["1", "1"]
+    assert box.ssh("sudo -iu gpubox python -", LISTED).stdout.split() == ["1"]
+    # A GPU that is listed and cannot compute does not pass.
+    assert "failed:" in box.step(box.plan(cloud="aws", size="g4dn.xlarge"), "proof", ok=False)
+
+
+@pytest.mark.parametrize("release", ["2.21.0", pytest.param("2.16.1", marks=pytest.mark.slow)])
+def test_a_release_that_cannot_find_its_own_wheels_is_repaired(new_box, release):
+    box = new_box("ubuntu-22.04", gpu="T4")
+    plan = box.plan(gpu="T4", framework=f"tensorflow=={release}")
+    box.up(plan, until="framework")
+    with_driver_library(box)
+    assert box.ssh("python -", LISTED).stdout.split() == ["1"]
+    box.guest.run("find /opt/gpubox/env/lib/python*/site-packages/nvidia -type l -delete")
+    assert box.ssh("python -", LISTED).stdout.split() == ["0"]

@@ -1,0 +1,74 @@
+"""What is sent to the box."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from components import bundle
+from gpubox import catalog, local, steps
+from gpubox.errors import UserError
+from gpubox.plan import make_plan
+from gpubox.settings.parse import parse
+
+LOGIN = steps.Login("me")
+
+
+def unpack(step, folder):
+    """Runs the bundle in a real bash, up to the point where it would hand over to the step."""
+    text = bundle.pack(step, []).text.replace("exec bash launch.sh", "pwd #")
+    environment = {"TMPDIR": str(folder), "PATH": "/usr/bin:/bin"}
+    return Path(subprocess.check_output(["bash", "-s"], input=text, text=True, env=environment).strip())
+
+
+@settings(max_examples=25)
+@given(st.text(st.sampled_from("'\"`$()\\\n é*;a")))
+def test_text_stays_text(tmp_path_factory, text):
+    folder = unpack(steps.Step("setup", {"ONE": text, "MANY": [text, text]}, 1, {"script": text}), tmp_path_factory.mktemp("t"))
+    shown = subprocess.check_output(["bash", "-c", 'source ./values.env; printf "%s\\0" "$ONE" "${MANY[@]}"'], cwd=folder)
+    assert shown.decode().split("\0") == [text, text, text, ""]
+    assert (folder / "script").read_text() == text
+
+
+def test_a_bundle_that_was_cut_short_does_nothing(tmp_path):
+    text = bundle.pack(steps.Step("base", {}, 1), []).text
+    result = subprocess.run(["bash", "-s"], input=text[:-3], text=True, env={"TMPDIR": str(tmp_path)}, capture_output=True)
+    assert result.returncode
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_windows_checkout_sends_the_same_scripts(tmp_path, monkeypatch):
+    step = steps.Step("disks", {}, 1)
+    expected = bundle.pack(step, [])
+    for path in bundle.PROVISION.rglob("*.s*"):
+        copy = tmp_path / path.relative_to(bundle.PROVISION)
+        copy.parent.mkdir(exist_ok=True)
+        copy.write_text(path.read_text(), newline="\r\n")
+    monkeypatch.setattr(bundle, "PROVISION", tmp_path)
+    assert bundle.pack(step, []) == expected
+
+
+@given(
+    st.sampled_from(sorted(catalog.gpus())),
+    st.sampled_from([f"{name}=={v}" for name in catalog.FRAMEWORKS for s in catalog.series(name) for v in s.versions]),
+    st.sampled_from(["auto", *catalog.systems()]),
+    st.booleans(),
+)
+def test_whatever_is_planned_has_a_source_for_each_part(gpu, framework, os, toolkit):
+    chosen = {"cloud": "host", "address": "box", "user": "me", "gpu": gpu, "framework": framework, "os": os, "toolkit": toolkit}
+    try:
+        plan = make_plan(parse(chosen), Path())
+    except UserError:
+        return
+    values = {name: steps.step(name, plan, LOGIN).values for name in steps.graph(plan)}
+    assert bool(values["cuda"]["TOOLKIT_URL"]) == plan.system_toolkit
+    assert bool(values["cudnn"]["ARCHIVE_URL"]) == (plan.resolution.framework.variant.libraries == "system")
+    assert values["driver"]["BRANCHES"][0] in values["driver"]["ACCEPTED"]
+
+
+def test_off_linux_local_names_the_command_to_type_instead(monkeypatch):
+    monkeypatch.setattr("sys.platform", "darwin")
+    with pytest.raises(UserError, match="gpubox up -s aws-cpu"):
+        local.prepare()

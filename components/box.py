@@ -43,7 +43,7 @@ class GpuBox(pulumi.ComponentResource):
         provided: Provided = await cloud.provide(name, settings, config, root, identity, box)
         plan, machine = provided.plan, provided.machine
         pulumi.log.info(f"Plan: {plan.describe()}.", box)
-        for warning in plan.resolution.warnings:
+        for warning in plan.warnings:
             pulumi.log.warn(warning, box)
 
         access = Access(pulumi.get_stack(), identity.box_id)

@@ -21,9 +21,7 @@ class Bundle:
 
 def pack(step: Step, followers: list[str]) -> Bundle:
     script = _read(PROVISION / "steps" / f"{step.name}.sh")
-    libraries = [
-        f"lib/{name}" for name in re.findall(r'^source "\$\{?STEP_DIR[^/]*/(.+)"$', script, re.MULTILINE)
-    ]
+    libraries = [f"lib/{name}" for name in re.findall(r'^source "\$\{?STEP_DIR[^/]*/(.+)"$', script, re.MULTILINE)]
     patterns = ["launch.sh", "runner.sh", *libraries, *_EXTRA_FILES.get(step.name, [])]
     files = {path.name: _read(path) for pattern in patterns for path in sorted(PROVISION.glob(pattern))}
     files |= {"step.sh": script, **step.files}
@@ -36,9 +34,7 @@ def pack(step: Step, followers: list[str]) -> Bundle:
     fingerprint = digest(files, step.values, control)
     files["values.env"] = _assignments(step.values | step.transient)
     files["runner.env"] = _assignments(control | {"DIGEST": fingerprint})
-    writes = [
-        f"base64 -d >{name} <<<'{base64.b64encode(text.encode()).decode()}'" for name, text in files.items()
-    ]
+    writes = [f"base64 -d >{name} <<<'{base64.b64encode(text.encode()).decode()}'" for name, text in files.items()]
     # The braces keep bash from running any of a text that a dropped connection has cut short.
     lines = ["{", "set -e", 'cd "$(mktemp -d)"', *writes, "exec bash launch.sh </dev/null 2>&1", "}", ""]
     return Bundle(fingerprint, "\n".join(lines))

@@ -67,9 +67,7 @@ def _capacity_hook(name: str, placement: Placement) -> pulumi.ErrorHook:
         if _NO_CAPACITY.search(args.errors[0]):
             zone = next(iter(placement.other_zones), None) if placement.zone else None
             way = f"pulumi config set zone {zone}" if zone else "try again later, or change size or spot"
-            pulumi.log.warn(
-                f"The cloud has no such machine free at the moment. Next: {way}, then 'pulumi up'."
-            )
+            pulumi.log.warn(f"The cloud has no such machine free at the moment. Next: {way}, then 'pulumi up'.")
         return False
 
     return pulumi.ErrorHook(f"{name}-capacity", on_error)

@@ -58,7 +58,7 @@ class Software(pulumi.ComponentResource):
                 f"{name}-{step}",
                 connection=self._connection(_DIALS_AFTER_REBOOT if step == "rebooted" else machine.dials),
                 create="bash -s",
-                stdin=pulumi.Output.secret(packed.apply(lambda packed: packed.text)),
+                stdin=packed.apply(lambda packed: pulumi.Output.secret(packed.text)),
                 # A command gets a new id each time it runs, so whatever follows it runs too.
                 triggers=[
                     packed.apply(lambda packed: packed.digest),
@@ -91,9 +91,7 @@ class Software(pulumi.ComponentResource):
             per_dial_timeout=5,
         )
 
-    def _upload(
-        self, name: str, plan: Plan, cudnn: steps.CudnnSource, after: remote.Command
-    ) -> pulumi.Resource:
+    def _upload(self, name: str, plan: Plan, cudnn: steps.CudnnSource, after: remote.Command) -> pulumi.Resource:
         return remote.CopyToRemote(
             f"{name}-cudnn-archive",
             connection=self._connection(self._machine.dials),
@@ -106,9 +104,7 @@ class Software(pulumi.ComponentResource):
 
 def _open_access(access: Access, machine: Machine, address: str) -> str:
     if not pulumi.runtime.is_dry_run():
-        access.write(
-            address, machine.port, machine.user, machine.host_key, machine.key_file or machine.private_key
-        )
+        access.write(address, machine.port, machine.user, machine.host_key, machine.key_file or machine.private_key)
     return address
 
 

@@ -43,7 +43,7 @@ def review(settings: Settings, root: Path, region: str | None) -> list[Plan | Sk
 
 
 def first_plan(reviewed: list[Plan | Skipped]) -> tuple[Plan, list[Skipped]]:
-    skipped = []
+    skipped: list[Skipped] = []
     for entry in reviewed:
         if isinstance(entry, Plan):
             return entry, skipped

@@ -33,9 +33,7 @@ def check(setting: str, root: Path, resolution: Resolution) -> None:
         raise UserError("cudnnArchive is set, but this machine has no GPU.", "Leave it out.")
     if not is_file(setting):
         if not re.fullmatch(r"https://\S+|s3://[^/\s]+/.+", setting):
-            raise UserError(
-                "cudnnArchive has an address that we cannot use.", "Use https://… or s3://bucket/key."
-            )
+            raise UserError("cudnnArchive has an address that we cannot use.", "Use https://… or s3://bucket/key.")
         return
     found, wanted = version_in(locate(setting, root)), resolution.cudnn.version
     if not agree(found, wanted):

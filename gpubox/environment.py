@@ -23,18 +23,25 @@ def requirements(plan: Plan) -> list[str]:
     return [*(line.format(version=build.version, cuda=digits) for line in build.variant.requires), *extras]
 
 
+def constraints(plan: Plan) -> list[str]:
+    """Left alone, a release that sets only lower bounds would get whatever NVIDIA published last."""
+    build = plan.resolution.framework
+    return [*build.series.pins, *([] if build.variant.tested else _libraries(plan))]
+
+
 def overrides(plan: Plan) -> list[str]:
-    """Left alone, a framework that sets only lower bounds would get whatever NVIDIA published last."""
-    build, cuda, cudnn = plan.resolution.framework, plan.resolution.cuda, plan.resolution.cudnn
-    if not cuda or not cudnn or build.variant.libraries != "wheels":
+    """For a release that pins NVIDIA's wheels itself, when the plan has others."""
+    tested = plan.resolution.framework.variant.tested
+    return _libraries(plan) if tested not in (None, (plan.software["cuda"], plan.software["cudnn"])) else []
+
+
+def _libraries(plan: Plan) -> list[str]:
+    build = plan.resolution.framework
+    if not plan.gpu or build.variant.libraries != "wheels":
         return []
-    version = minor(cuda.version)
-    if build.variant.tested == (version, cudnn.version):
-        return []  # The release pins these itself.
-    if not build.known:
-        # Its needs are unknown, so only the user's own choices are forced on it.
-        return _cuda_wheels(plan) * ("cuda" in plan.pins) + _cudnn_wheel(plan) * ("cudnn" in plan.pins)
-    return _cuda_wheels(plan) + _cudnn_wheel(plan)
+    # An unknown release has unknown needs, so only the user's own choices are forced on it.
+    cuda = _cuda_wheels(plan) if build.known or "cuda" in plan.pins else []
+    return cuda + (_cudnn_wheel(plan) if build.known or "cudnn" in plan.pins else [])
 
 
 def _cuda_wheels(plan: Plan) -> list[str]:

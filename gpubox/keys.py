@@ -25,9 +25,7 @@ class KeyPair:
     @classmethod
     def new(cls) -> "KeyPair":
         key = Ed25519PrivateKey.generate()
-        private = key.private_bytes(
-            formats.Encoding.PEM, formats.PrivateFormat.OpenSSH, formats.NoEncryption()
-        )
+        private = key.private_bytes(formats.Encoding.PEM, formats.PrivateFormat.OpenSSH, formats.NoEncryption())
         public = key.public_key().public_bytes(formats.Encoding.OpenSSH, formats.PublicFormat.OpenSSH)
         return cls(private.decode(), public.decode())
 
@@ -36,13 +34,9 @@ def known_host_key(settings: Settings) -> str:
     name = f"{settings.address}" if settings.port == 22 else f"[{settings.address}]:{settings.port}"
     known_hosts = Path.home() / ".ssh" / "known_hosts"
     try:
-        listing = subprocess.run(
-            ["ssh-keygen", "-F", name, "-f", known_hosts], capture_output=True, text=True
-        ).stdout
+        listing = subprocess.run(["ssh-keygen", "-F", name, "-f", known_hosts], capture_output=True, text=True).stdout
     except FileNotFoundError:
-        raise UserError(
-            "hostKey is not set, and OpenSSH is not here to look it up.", "Set hostKey."
-        ) from None
+        raise UserError("hostKey is not set, and OpenSSH is not here to look it up.", "Set hostKey.") from None
     keys = [" ".join(line.split()[1:3]) for line in listing.splitlines() if not line.startswith(("#", "@"))]
     for kind in _HOST_KEY_TYPES:
         for key in keys:
@@ -58,9 +52,7 @@ def own_key(settings: Settings, root: Path) -> tuple[Path | None, str | None]:
     """The user's key file and its text. The text is None if the SSH agent is to sign instead."""
     # The provider uses Windows' own agent with no variable set.
     agent = bool(os.environ.get("SSH_AUTH_SOCK")) or os.name == "nt"
-    usual = [
-        path for kind in ("ed25519", "ecdsa", "rsa") if (path := Path.home() / ".ssh" / f"id_{kind}").exists()
-    ]
+    usual = [path for kind in ("ed25519", "ecdsa", "rsa") if (path := Path.home() / ".ssh" / f"id_{kind}").exists()]
     if settings.ssh_key_file:
         path = locate(settings.ssh_key_file, root)
     elif usual and not os.environ.get("SSH_AUTH_SOCK"):
@@ -68,9 +60,7 @@ def own_key(settings: Settings, root: Path) -> tuple[Path | None, str | None]:
     elif agent:
         return None, None
     else:
-        raise UserError(
-            "There is no SSH agent, and no key in ~/.ssh.", "Set sshKeyFile to your private key's file."
-        )
+        raise UserError("There is no SSH agent, and no key in ~/.ssh.", "Set sshKeyFile to your private key's file.")
     text = read_text(path, "The key file")
     load = formats.load_ssh_private_key if "OPENSSH" in text[:40] else formats.load_pem_private_key
     try:

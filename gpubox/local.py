@@ -43,9 +43,7 @@ def require_support() -> None:
     if missing := missing_packages():
         raise UserError(f"The local stack needs {', '.join(missing)}.", "'make up' installs them with apt.")
     if subprocess.run([*as_root(), "true"], capture_output=True).returncode:
-        raise UserError(
-            "A container needs root, and sudo wants a password.", "Run 'sudo -v' first, or use 'make up'."
-        )
+        raise UserError("A container needs root, and sudo wants a password.", "Run 'sudo -v' first, or use 'make up'.")
 
 
 def prepare() -> None:
@@ -53,9 +51,7 @@ def prepare() -> None:
     require_linux()
     sudo = as_root()[:1]
     if sudo and (not shutil.which("sudo") or subprocess.run(["sudo", "true"]).returncode):
-        raise UserError(
-            "A container needs root, and sudo did not give it.", "Run this as a user who may use sudo."
-        )
+        raise UserError("A container needs root, and sudo did not give it.", "Run this as a user who may use sudo.")
     if (missing := missing_packages()) and shutil.which("apt-get"):
         print(f"Installing {', '.join(missing)}.", flush=True)
         apt = [
@@ -68,9 +64,7 @@ def prepare() -> None:
             "DPkg::Lock::Timeout=300",
         ]
         subprocess.run([*apt, "update"], stdout=subprocess.DEVNULL)
-        subprocess.run(
-            [*apt, "install", "-y", "--no-install-recommends", *missing], stdout=subprocess.DEVNULL
-        )
+        subprocess.run([*apt, "install", "-y", "--no-install-recommends", *missing], stdout=subprocess.DEVNULL)
 
 
 def free_port() -> int:
@@ -79,6 +73,4 @@ def free_port() -> int:
         with socket.socket() as probe:
             if probe.connect_ex(("127.0.0.1", port)):
                 return port
-    raise UserError(
-        "No port is free for the container's SSH.", "Stop something that listens on this machine."
-    )
+    raise UserError("No port is free for the container's SSH.", "Stop something that listens on this machine.")

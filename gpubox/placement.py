@@ -47,9 +47,7 @@ def place(settings: Settings, root: Path, cloud: Cloud, holdings: Holdings) -> P
     settled = box.tags.get(CHOICE_TAG) if box and not box.failed else None
     skipped: list[Skipped] = []
     requests: list[str] = []
-    for choice, fingerprint, entry in zip(
-        choices, fingerprints, review(settings, root, cloud.region), strict=True
-    ):
+    for choice, fingerprint, entry in zip(choices, fingerprints, review(settings, root, cloud.region), strict=True):
         if settled in fingerprints and fingerprint != settled:
             continue
         if isinstance(entry, Skipped) and fingerprint != settled:
@@ -75,10 +73,7 @@ def place(settings: Settings, root: Path, cloud: Cloud, holdings: Holdings) -> P
 def _fingerprint(choices: list[Settings]) -> str:
     """Of the settings that decide which of these choices is taken."""
     return digest(
-        [
-            (getattr(size_of(c), "name", ""), c.spot, c.zone, c.image, c.os, c.recipe, c.max_price)
-            for c in choices
-        ]
+        [(getattr(size_of(c), "name", ""), c.spot, c.zone, c.image, c.os, c.recipe, c.max_price) for c in choices]
     )
 
 
@@ -111,9 +106,7 @@ def _protect_data(choice: Settings, holdings: Holdings) -> None:
             "Leave zone out, or make another stack and copy your files to it.",
         )
     if choice.data_disk_gb and choice.data_disk_gb < disk.gb:
-        raise UserError(
-            f"The data disk has {disk.gb} GB, and cannot shrink.", f"Set dataDiskGb to {disk.gb} or more."
-        )
+        raise UserError(f"The data disk has {disk.gb} GB, and cannot shrink.", f"Set dataDiskGb to {disk.gb} or more.")
     if choice.disk_type != disk.type:
         raise UserError(
             f"The data disk is an {disk.type.upper()}, and gpubox does not convert it.",
@@ -140,11 +133,7 @@ def _how_to_ask(requests: list[str], cloud: Cloud) -> list[str]:
     if not requests:
         return []
     lines = [f"  {request}" for request in dict.fromkeys(requests)]
-    return [
-        "\n".join(
-            [f"Ask for more quota in {cloud.region}. Asking costs nothing:", *lines, cloud.quota_advice]
-        )
-    ]
+    return ["\n".join([f"Ask for more quota in {cloud.region}. Asking costs nothing:", *lines, cloud.quota_advice])]
 
 
 def _explained(
@@ -168,9 +157,7 @@ def _explained(
         for q in verdict.quotas
     ]
     if old:
-        warnings.append(
-            f"This replaces your {old.size}. /data and your home folder stay; all else on it is lost."
-        )
+        warnings.append(f"This replaces your {old.size}. /data and your home folder stay; all else on it is lost.")
     return replace(
         placement,
         other_zones=tuple(verdict.zones[1:]),

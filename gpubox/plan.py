@@ -9,10 +9,11 @@ from gpubox import catalog, cudnn_archive
 from gpubox.catalog.rows import Size
 from gpubox.errors import UserError
 from gpubox.resolver.installable import Installer
-from gpubox.resolver.model import GPU_KEYS, SOFTWARE_KEYS, Clash, Resolution
+from gpubox.resolver.model import Clash, Resolution
 from gpubox.resolver.resolve import resolve
 from gpubox.settings import files
 from gpubox.settings.model import Settings
+from gpubox.settings.pins import doubts, pins_of
 from gpubox.versions import Span
 
 DEFAULT_DISK_GB = 64
@@ -41,9 +42,11 @@ class Plan:
 
     @property
     def software(self) -> dict[str, str | None]:
-        return {
-            key: None if key in self.as_found else value for key, value in self.resolution.software.items()
-        }
+        return {key: None if key in self.as_found else value for key, value in self.resolution.software.items()}
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.resolution.warnings, *doubts(self.settings)]
 
     @property
     def system_toolkit(self) -> bool:
@@ -79,9 +82,7 @@ def size_of(choice: Settings) -> Size | None:
         raise UserError(f"cloud: {choice.cloud} needs a size.", f"Set one, such as size: {example}.")
     size = catalog.size(choice.cloud, choice.size)
     if size.hdd_only and choice.disk_type != "hdd":
-        raise UserError(
-            f"{size.name} takes only HDD disks.", f"Set diskType: hdd, or size: {size.successor}."
-        )
+        raise UserError(f"{size.name} takes only HDD disks.", f"Set diskType: hdd, or size: {size.successor}.")
     if size.needs_grid:
         raise UserError(
             f"{size.name} runs only with Microsoft's GRID driver, which gpubox does not install. "
@@ -107,7 +108,7 @@ def make_plan(choice: Settings, root: Path, keep: Mapping[str, str | None] | Non
     """`keep` holds software that an existing box has settled on. It stands in for settings left out."""
     size = size_of(choice)
     gpu = size.gpu if size else choice.gpu if (choice.gpu or "none").lower() != "none" else None
-    pins = _pins(choice, has_gpu=gpu is not None)
+    pins = pins_of(choice, has_gpu=gpu is not None)
     given_image = choice.cloud == "host" or choice.image is not None
     installer = Installer(
         None if given_image else choice.cloud,
@@ -115,7 +116,10 @@ def make_plan(choice: Settings, root: Path, keep: Mapping[str, str | None] | Non
         bool(choice.cudnn_archive),
         choice.build_from_source,
     )
-    kept = {key: value for key, value in (keep or {}).items() if value}
+    unknown = {"os", "driver", "python"} if given_image and "os" not in pins else set()
+    if choice.image == DEEP_LEARNING_IMAGE:
+        unknown = {"driver"}
+    kept = {key: value for key, value in (keep or {}).items() if value and key not in unknown}
     try:
         resolution = resolve(gpu, {**kept, **pins}, installer, must_install=True)
     except Clash as clash:
@@ -123,9 +127,6 @@ def make_plan(choice: Settings, root: Path, keep: Mapping[str, str | None] | Non
             hint = f"{clash.remedy} Some pins are from recipe {choice.recipe}; recipe: auto drops them."
             raise Clash(clash.keys, clash.cause, hint) from None
         raise
-    unknown = {"os", "driver", "python"} if given_image and "os" not in pins else set()
-    if choice.image == DEEP_LEARNING_IMAGE:
-        unknown = {"driver"}
     plan = Plan(
         choice,
         root,
@@ -143,29 +144,13 @@ def make_plan(choice: Settings, root: Path, keep: Mapping[str, str | None] | Non
     return plan
 
 
-def _pins(choice: Settings, has_gpu: bool) -> dict[str, str]:
-    pins = {}
-    if choice.recipe and choice.recipe != "auto":
-        recipe = catalog.recipes()[catalog.spelled("recipe", choice.recipe, catalog.recipes())]
-        pins = {key: value for key, value in recipe.pins.items() if has_gpu or key not in GPU_KEYS}
-    pins |= {key: value for key in SOFTWARE_KEYS if (value := getattr(choice, key))}
-    return {key: value for key, value in pins.items() if value != "auto"}
-
-
 def _check_machine(plan: Plan) -> None:
     choice, size, os = plan.settings, plan.size, plan.resolution.os
     forms = {"aws": rf"ami-[0-9a-f]+|{DEEP_LEARNING_IMAGE}", "azure": r"[\w.-]+(:[\w.-]+){3}"}
     if choice.image and not re.fullmatch(forms[choice.cloud], choice.image):
-        form = (
-            f"an AMI id or {DEEP_LEARNING_IMAGE}" if choice.cloud == "aws" else "publisher:offer:sku:version"
-        )
+        form = f"an AMI id or {DEEP_LEARNING_IMAGE}" if choice.cloud == "aws" else "publisher:offer:sku:version"
         raise UserError(f"image '{choice.image}' does not name an image on {choice.cloud}.", f"Give {form}.")
-    if (
-        size
-        and size.nvswitch
-        and not choice.image
-        and (plan.gpu == "B200" or not os.name.startswith("ubuntu"))
-    ):
+    if size and size.nvswitch and not choice.image and (plan.gpu == "B200" or not os.name.startswith("ubuntu")):
         raise UserError(
             f"gpubox cannot install what {size.name} needs to join its GPUs (Fabric Manager) on {os.name}.",
             f"Set image: {DEEP_LEARNING_IMAGE}, which has it.",
@@ -185,6 +170,4 @@ def _check_disks(plan: Plan) -> None:
             f"Set bootDiskGb to {needed} or more, or leave it out for {DEFAULT_DISK_GB}.",
         )
     if (choice.cloud, choice.disk_type) == ("aws", "hdd") and (choice.data_disk_gb or 0) < _AWS_HDD_GB:
-        raise UserError(
-            f"AWS's smallest HDD has {_AWS_HDD_GB} GB.", f"Set dataDiskGb to {_AWS_HDD_GB} or more."
-        )
+        raise UserError(f"AWS's smallest HDD has {_AWS_HDD_GB} GB.", f"Set dataDiskGb to {_AWS_HDD_GB} or more.")

@@ -48,9 +48,7 @@ def check(plan: Plan, cloud: Cloud, holdings: Holdings) -> Verdict:
 
     bound = holdings.disk.zone if holdings.disk else choice.zone
     zones = (
-        [zone for zone in offered if bound in (None, zone)]
-        if offered is not None
-        else [bound or cloud.default_zone()]
+        [zone for zone in offered if bound in (None, zone)] if offered is not None else [bound or cloud.default_zone()]
     )
     verdict.zones = sorted(zones, key=lambda zone: prices.get(zone, float("inf")))
     if not zones:
@@ -59,9 +57,7 @@ def check(plan: Plan, cloud: Cloud, holdings: Holdings) -> Verdict:
     verdict.price = prices.get(verdict.zones[0], prices.get(""))
 
     if short := [quota for quota in verdict.quotas if quota.free < size.vcpus]:
-        lacks = " and ".join(
-            f"'{q.name}' has {q.free} free (limit {q.limit}, {q.used} in use)" for q in short
-        )
+        lacks = " and ".join(f"'{q.name}' has {q.free} free (limit {q.limit}, {q.used} in use)" for q in short)
         verdict.refusal = f"it needs {size.vcpus} vCPUs, and in {cloud.region} your quota {lacks}"
         verdict.requests = _requests(size, choice.spot, short, cloud, holdings)
     elif choice.max_price and verdict.price is None:
@@ -75,7 +71,9 @@ def _not_offered(region: str, offered: list[str], bound: str | None, holdings: H
     if not offered:
         return f"it is not offered to this account in {region}"
     elsewhere = ", ".join(zone for zone in offered if zone) or "the region as a whole"
-    return f"it is not offered in zone {bound}{', where your data disk is' if holdings.disk else ''}, only in {elsewhere}"
+    return (
+        f"it is not offered in zone {bound}{', where your data disk is' if holdings.disk else ''}, only in {elsewhere}"
+    )
 
 
 def _requests(size: Size, spot: bool, short: list[Quota], cloud: Cloud, holdings: Holdings) -> list[str]:

@@ -37,13 +37,9 @@ def compare(reviewed: list[Plan | Skipped], file: StackFile) -> list[Offer]:
         try:
             prices = cloud.prices_by_region(plan.size, plan.settings.spot)
         except Unknown as error:
-            raise UserError(
-                f"Could not read the prices of {plan.size.name}: {error}", "Try again later."
-            ) from None
+            raise UserError(f"Could not read the prices of {plan.size.name}: {error}", "Try again later.") from None
         by_price = sorted(prices, key=lambda region: (prices[region], region))
-        shown = [
-            region for rank, region in enumerate(by_price) if rank < _REGIONS_SHOWN or region == cloud.region
-        ]
+        shown = [region for rank, region in enumerate(by_price) if rank < _REGIONS_SHOWN or region == cloud.region]
         with ThreadPoolExecutor(4) as pool:
             answers = pool.map(partial(_available, plan), map(cloud.in_region, shown))
         offers += [
@@ -72,9 +68,7 @@ def _connect(file: StackFile) -> Cloud:
         from gpubox.clouds.azure_login import sign_in
 
         return Azure(sign_in(file.config), region_of(file.config, "azure"))
-    raise UserError(
-        f"cloud: {file.settings.cloud} has no prices.", "Use --prices with an AWS or Azure stack."
-    )
+    raise UserError(f"cloud: {file.settings.cloud} has no prices.", "Use --prices with an AWS or Azure stack.")
 
 
 def _available(plan: Plan, cloud: Cloud) -> str:

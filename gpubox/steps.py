@@ -139,9 +139,7 @@ def _cuda_home(plan: Plan) -> str:
 
 def _fitting(plan: Plan, key: str) -> list[str]:
     """Every value of `key` that suits the rest of the plan, whatever the OS, newest first."""
-    rest = {
-        other: value for other in ("gpu", "cuda", "framework") if (value := getattr(plan.resolution, other))
-    }
+    rest = {other: value for other in ("gpu", "cuda", "framework") if (value := getattr(plan.resolution, other))}
     rules = [rule for rule in COMPATIBILITY if key in rule.keys]
     return [value for value in candidates(key, None) if not any(objections(rules, {**rest, key: value}))]
 
@@ -184,7 +182,7 @@ def _python(plan: Plan) -> Values:
     return {
         "PYTHONS": [python, *others],
         "REQUIRES": environment.requirements(plan),
-        "CONSTRAINTS": plan.resolution.framework.series.pins,
+        "CONSTRAINTS": environment.constraints(plan),
         "OVERRIDES": environment.overrides(plan),
         "TORCH_BACKEND": plan.resolution.framework.variant.torch_backend if plan.gpu else "",
         "CUDA_HOME": _cuda_home(plan),

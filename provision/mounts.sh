@@ -35,7 +35,9 @@ is_blank() {
 }
 
 mount_data() {
-  local device deadline=$((SECONDS + 60))
+  # At a boot the disk is already attached, or it is not coming. Login waits for this.
+  local device deadline=$((SECONDS + 20))
+  if [[ $1 == --format ]]; then deadline=$((SECONDS + 120)); fi
   until device=$(first_device "${DATA_DEVICES[@]}"); do
     ((SECONDS < deadline)) || die "The data disk did not appear at ${DATA_DEVICES[*]}."
     sleep 0.5

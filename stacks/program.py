@@ -23,6 +23,6 @@ async def main() -> dict[str, Any]:
     try:
         box = await GpuBox.create("box", from_config(config, pulumi.get_project()), config, Path.cwd())
     except UserError as error:
-        # Pulumi shows a RunError with no traceback.
-        raise pulumi.RunError(str(error)) from None
+        pulumi.log.error(str(error))
+        raise SystemExit(_ALREADY_REPORTED) from None
     return box.outputs

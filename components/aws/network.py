@@ -10,9 +10,7 @@ class Network(pulumi.ComponentResource):
     def __init__(self, name: str, order: Order, opts: pulumi.ResourceOptions) -> None:
         super().__init__("gpubox:aws:Network", name, None, opts)
         child, tags = pulumi.ResourceOptions(parent=self), order.tags
-        vpc = ec2.Vpc(
-            f"{name}-vpc", cidr_block="10.42.0.0/16", enable_dns_hostnames=True, tags=tags, opts=child
-        )
+        vpc = ec2.Vpc(f"{name}-vpc", cidr_block="10.42.0.0/16", enable_dns_hostnames=True, tags=tags, opts=child)
         gateway = ec2.InternetGateway(f"{name}-gateway", vpc_id=vpc.id, tags=tags, opts=child)
         routes = ec2.RouteTable(
             f"{name}-routes",

@@ -83,9 +83,7 @@ class Server(pulumi.ComponentResource):
             opts=child,
         )
         # Despite its module, this is EC2's power state. It starts a box that a refresh found stopped.
-        power = ec2transitgateway.InstanceState(
-            f"{name}-power", instance_id=instance.id, state="running", opts=child
-        )
+        power = ec2transitgateway.InstanceState(f"{name}-power", instance_id=instance.id, state="running", opts=child)
         reachable = ec2.EipAssociation(
             f"{name}-reachable",
             instance_id=instance.id,

@@ -36,9 +36,7 @@ class Server(pulumi.ComponentResource):
             opts=pulumi.ResourceOptions(parent=self, ignore_changes=["zones", "creationData"]),
         )
         publisher, offer, image_sku, version = placement.image.split(":")
-        user_data = base64.b64encode(
-            cloud_config(identity.login_key.public, identity.host_key).encode()
-        ).decode()
+        user_data = base64.b64encode(cloud_config(identity.login_key.public, identity.host_key).encode()).decode()
         vm = compute.VirtualMachine(
             f"{name}-vm",
             resource_group_name=network.group,

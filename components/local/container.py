@@ -18,20 +18,14 @@ _SCRIPT = Path(__file__).with_name("container.sh")
 class Container(pulumi.ComponentResource):
     machine: Machine
 
-    def __init__(
-        self, name: str, plan: Plan, identity: Identity, port: int, opts: pulumi.ResourceOptions
-    ) -> None:
+    def __init__(self, name: str, plan: Plan, identity: Identity, port: int, opts: pulumi.ResourceOptions) -> None:
         super().__init__("gpubox:local:Container", name, None, opts)
         folder = local.BOXES / identity.box_id
         # The script is kept in the state, so destroy works wherever the project has moved to.
         user_data = cloud_config(identity.login_key.public, identity.host_key)
-        script = pulumi.Output.secret(
-            f"USER_DATA={shlex.quote(user_data)}\n{_SCRIPT.read_text(encoding='utf-8')}"
-        )
+        script = pulumi.Output.secret(f"USER_DATA={shlex.quote(user_data)}\n{_SCRIPT.read_text(encoding='utf-8')}")
 
-        def resource(
-            part: str, create: list[str], delete: str, triggers: list[pulumi.Input[str]]
-        ) -> command.Command:
+        def resource(part: str, create: list[str], delete: str, triggers: list[pulumi.Input[str]]) -> command.Command:
             run = [*local.as_root(), "bash", "-s", "--", str(folder)]
             return command.Command(
                 f"{name}-{part}",
@@ -48,9 +42,7 @@ class Container(pulumi.ComponentResource):
         built, booted = _token(folder / "built"), _token(local.RUNNING / identity.box_id)
         suite, cache = plan.resolution.os.images["local"], str(paths.home() / "images")
         data = resource("data", ["make-data"], "remove-data", [])
-        system = resource(
-            "system", ["create", suite, str(port), cache, built], "remove", [data.id, suite, built]
-        )
+        system = resource("system", ["create", suite, str(port), cache, built], "remove", [data.id, suite, built])
         power = resource("power", ["start", booted], "stop", [system.id, booted])
         self.machine = Machine(
             address=pulumi.Output.from_input("127.0.0.1"),

@@ -31,7 +31,5 @@ def refusals_as_json(wanted: bool) -> Iterator[None]:
     except UserError as error:
         if not wanted:
             raise
-        print_json(
-            {"ok": False, "error": str(error), "clash": list(error.keys) if isinstance(error, Clash) else []}
-        )
+        print_json({"ok": False, "error": str(error), "clash": list(error.keys) if isinstance(error, Clash) else []})
         raise typer.Exit(2) from None

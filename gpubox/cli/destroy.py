@@ -25,9 +25,7 @@ def destroy(stack: Stack = "local", yes: Yes = False) -> None:
         if is_local:
             local.prepare()
         elif not yes and not sys.stdin.isatty():
-            raise UserError(
-                "There is no terminal on which to confirm deleting /data.", "Add --yes, or YES=1 for make."
-            )
+            raise UserError("There is no terminal on which to confirm deleting /data.", "Add --yes, or YES=1 for make.")
         box_ids = engine.box_ids()
         done = engine.run("destroy", *(["--yes", "--skip-preview"] if yes or not sys.stdin.isatty() else []))
         for box_id in box_ids if done else []:

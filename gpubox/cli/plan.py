@@ -29,7 +29,7 @@ def plan(
         reviewed = choices.review(file.settings, project.root, region_of(file.config, file.settings.cloud))
         chosen, skipped = choices.first_plan(reviewed)
         warnings = [
-            *chosen.resolution.warnings,
+            *chosen.warnings,
             *(f"{key} is encrypted, and was not read." for key in file.encrypted),
         ]
         offers = []

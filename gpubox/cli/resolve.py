@@ -27,11 +27,7 @@ def resolve(
         "python": python,
         "framework": framework,
     }
-    pins = {
-        key: value.strip().lower()
-        for key, value in given.items()
-        if value.strip().lower() not in ("", "auto")
-    }
+    pins = {key: value.strip().lower() for key, value in given.items() if value.strip().lower() not in ("", "auto")}
     with refusals_as_json(as_json):
         found = resolver.resolve(None if gpu.lower() == "none" else gpu or "?", pins)
     if as_json:

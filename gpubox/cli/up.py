@@ -24,9 +24,7 @@ def up(stack: Stack = "local", yes: Yes = False) -> None:
     if cloud == "local":
         local.prepare()
     elif not yes and not sys.stdin.isatty():
-        raise UserError(
-            f"There is no terminal on which to confirm stack {stack}.", "Add --yes, or YES=1 for make."
-        )
+        raise UserError(f"There is no terminal on which to confirm stack {stack}.", "Add --yes, or YES=1 for make.")
 
     engine = Engine(project, stack)
     # On a cloud the preview comes first, so a refusal leaves nothing behind, not even in the state.
@@ -35,9 +33,7 @@ def up(stack: Stack = "local", yes: Yes = False) -> None:
     if done:
         outputs = engine.read("stack", "output", "--json", "--stack", stack)
         devices = ", ".join(entry["device"] for entry in outputs["proof"]["devices"])
-        print(
-            f"\n{outputs['software']['framework']} has trained on {devices}. To log in:\n  {outputs['sshCommand']}"
-        )
+        print(f"\n{outputs['software']['framework']} has trained on {devices}. To log in:\n  {outputs['sshCommand']}")
     print("\nTo go on with plain pulumi:", *engine.how_to_go_on(), sep="\n  ")
     print(f"\nTo remove it all: make destroy STACK={stack}, or gpubox destroy -s {stack}")
     raise typer.Exit(0 if done else 1)

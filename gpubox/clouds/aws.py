@@ -38,18 +38,13 @@ class Aws:
 
     def holdings(self, box_id: str) -> Holdings:
         ours = {f"tag:{BOX_TAG}": [box_id]}
-        with or_refuse(
-            "Cannot tell whether this stack has a box or a data disk, so nothing was changed", _PERMISSIONS
-        ):
+        with or_refuse("Cannot tell whether this stack has a box or a data disk, so nothing was changed", _PERMISSIONS):
             instances = self._describe(
                 "instances", "Reservations[].Instances[]", {**ours, "instance-state-name": _LIVE}
             )
-            volumes = self._describe(
-                "volumes", "Volumes", {**ours, "status": ["creating", "available", "in-use"]}
-            )
+            volumes = self._describe("volumes", "Volumes", {**ours, "status": ["creating", "available", "in-use"]})
         by_role = {
-            role: [volume for volume in volumes if _tags(volume).get(ROLE_TAG) == role]
-            for role in ("boot", "data")
+            role: [volume for volume in volumes if _tags(volume).get(ROLE_TAG) == role] for role in ("boot", "data")
         }
         for found, key in ((instances, "InstanceId"), (by_role["data"], "VolumeId")):
             if len(found) > 1:
@@ -119,10 +114,7 @@ class Aws:
 
     def prices_by_region(self, size: Size, spot: bool) -> dict[str, float]:
         with or_unknown():
-            regions = [
-                r["RegionName"]
-                for r in self._session.client("ec2", self.region).describe_regions()["Regions"]
-            ]
+            regions = [r["RegionName"] for r in self._session.client("ec2", self.region).describe_regions()["Regions"]]
         lowest: dict[str, float] = {}
 
         def look(region: str) -> None:
@@ -139,9 +131,7 @@ class Aws:
 def signed_address(session: AwsSession, uri: str) -> tuple[str, str]:
     """An address at which a box with no key can fetch an s3:// object for some hours, and the object's ETag."""
     bucket, _, key = uri.removeprefix("s3://").partition("/")
-    with or_refuse(
-        f"Cannot read {uri}", "Check the name, and that your AWS user may call s3:GetObject on it."
-    ):
+    with or_refuse(f"Cannot read {uri}", "Check the name, and that your AWS user may call s3:GetObject on it."):
         client = session.client("s3", session.region)
         etag = client.head_object(Bucket=bucket, Key=key)["ETag"]
         # A signature is valid only in the bucket's own region, which the request above has found out.

@@ -33,9 +33,7 @@ def on_demand(session: AwsSession, region: str, size: str) -> float:
 
 def stopped(session: AwsSession, region: str, boot_gb: int, data_gb: int, disk_type: str) -> float:
     per_gb = {
-        kind: _listed(
-            session, region, "AmazonEC2", "", productFamily="Storage", volumeApiName=VOLUME_TYPES[kind]
-        )
+        kind: _listed(session, region, "AmazonEC2", "", productFamily="Storage", volumeApiName=VOLUME_TYPES[kind])
         for kind in {"ssd", disk_type}
     }
     address = _listed(session, region, "AmazonVPC", "PublicIPv4:IdleAddress", group="VPCPublicIPv4Address")

@@ -59,9 +59,7 @@ class AwsSession:
         with self._lock:
             if (service, region) not in self._clients:
                 config = _CONFIG.merge(Config(signature_version="s3v4")) if service == "s3" else _CONFIG
-                self._clients[service, region] = self._session.client(
-                    service, region_name=region, config=config
-                )
+                self._clients[service, region] = self._session.client(service, region_name=region, config=config)
             return self._clients[service, region]
 
     def items(self, service: str, region: str, call: str, path: str, **arguments: Any) -> list[Any]:

@@ -51,9 +51,7 @@ class Azure:
 
     def _own(self, box_id: str, path: str, version: str, **params: str) -> Any:
         try:
-            return self._arm.call(
-                "GET", f"/resourceGroups/{group_name(box_id)}{_COMPUTE}/{path}", version, **params
-            )
+            return self._arm.call("GET", f"/resourceGroups/{group_name(box_id)}{_COMPUTE}/{path}", version, **params)
         except Missing:
             return None
         except Unknown as error:
@@ -124,9 +122,7 @@ class Azure:
                 raise Unknown(f"Azure lists no quota for {size.name}")
             usage = by_code[code]
             used = max(0, int(usage["currentValue"]) - ours.get(code, 0))
-            quotas.append(
-                Quota(usage["name"]["localizedValue"], usage["name"]["value"], int(usage["limit"]), used)
-            )
+            quotas.append(Quota(usage["name"]["localizedValue"], usage["name"]["value"], int(usage["limit"]), used))
         return quotas
 
     def _pools(self, size: str, spot: bool) -> list[str]:
@@ -171,9 +167,7 @@ def _box(vm: dict[str, Any]) -> Box:
         vcpus=known.vcpus if known else 0,
         spot=properties.get("priority") == "Spot",
         zone=_zone(vm),
-        image=":".join(
-            storage["imageReference"].get(part, "") for part in ("publisher", "offer", "sku", "version")
-        ),
+        image=":".join(storage["imageReference"].get(part, "") for part in ("publisher", "offer", "sku", "version")),
         # A deallocated VM does not report the size of its disk.
         boot_gb=int((vm.get("tags") or {}).get(BOOT_TAG, 0)),
         running="PowerState/running" in statuses,

@@ -48,15 +48,11 @@ class Arm:
 
     def __init__(self, subscription: str, token: str) -> None:
         self.subscription = subscription
-        self._base = (
-            f"{os.environ.get('GPUBOX_ARM_URL', 'https://management.azure.com')}/subscriptions/{subscription}"
-        )
+        self._base = f"{os.environ.get('GPUBOX_ARM_URL', 'https://management.azure.com')}/subscriptions/{subscription}"
         self._headers = {"Authorization": f"Bearer {token}"}
 
     def call(self, method: str, path: str, version: str, **params: str) -> Any:
-        return request(
-            method, self._base + path, params={"api-version": version, **params}, headers=self._headers
-        )
+        return request(method, self._base + path, params={"api-version": version, **params}, headers=self._headers)
 
     def list(self, path: str, version: str, **params: str) -> list[Any]:
         query = {"api-version": version, **params}

@@ -31,9 +31,7 @@ _DISKS = {"ssd": ("E", "Standard SSD Managed Disks"), "hdd": ("S", "Standard HDD
 
 def machine(size: str, spot: bool, region: str | None = None) -> dict[str, float]:
     """The hourly price of Linux on this size, by region."""
-    rows = _rows(
-        serviceName="Virtual Machines", armSkuName=size, **({"armRegionName": region} if region else {})
-    )
+    rows = _rows(serviceName="Virtual Machines", armSkuName=size, **({"armRegionName": region} if region else {}))
     prices = {
         row["armRegionName"]: float(row["retailPrice"])
         for row in rows
@@ -50,15 +48,11 @@ def stopped(region: str, boot_gb: int, data_gb: int, disk_type: str) -> float:
     letter, product = _DISKS[disk_type]
     disks = _rows(armRegionName=region, productName=product)
     tiers = [
-        min(t for gb, t in _TIERS.items() if gb >= size and (letter == "E" or t >= 4))
-        for size in (boot_gb, data_gb)
+        min(t for gb, t in _TIERS.items() if gb >= size and (letter == "E" or t >= 4)) for size in (boot_gb, data_gb)
     ]
-    address = _price(
-        _rows(armRegionName=region, productName="IP Addresses"), "Standard IPv4 Static Public IP"
-    )
+    address = _price(_rows(armRegionName=region, productName="IP Addresses"), "Standard IPv4 Static Public IP")
     monthly = [
-        _price([r for r in disks if r["skuName"] == f"{letter}{t} LRS"], rf"{letter}{t} (LRS )?Disks?")
-        for t in tiers
+        _price([r for r in disks if r["skuName"] == f"{letter}{t} LRS"], rf"{letter}{t} (LRS )?Disks?") for t in tiers
     ]
     return sum(monthly) + address * HOURS_A_MONTH
 
@@ -72,8 +66,6 @@ def _price(rows: list[Any], meter: str) -> float:
 
 def _rows(**fields: str) -> list[Any]:
     url = os.environ.get("GPUBOX_AZURE_PRICES_URL", "https://prices.azure.com/api/retail/prices")
-    terms = " and ".join(
-        f"{name} eq '{value}'" for name, value in {**fields, "priceType": "Consumption"}.items()
-    )
+    terms = " and ".join(f"{name} eq '{value}'" for name, value in {**fields, "priceType": "Consumption"}.items())
     rows = paged(url, "Items", "NextPageLink", {"$filter": terms}, timeout=_TIMEOUT)
     return [row for row in rows if row["retailPrice"]]

@@ -12,9 +12,7 @@ def caller_network() -> str:
     url = os.environ.get("GPUBOX_ADDRESS_URL", "https://checkip.amazonaws.com")
     try:
         # SSH does not go through an HTTP proxy, so neither may this. The box has only an IPv4 address.
-        with httpx.Client(
-            transport=httpx.HTTPTransport(local_address="0.0.0.0", retries=2), timeout=8
-        ) as client:
+        with httpx.Client(transport=httpx.HTTPTransport(local_address="0.0.0.0", retries=2), timeout=8) as client:
             return f"{ipaddress.IPv4Address(client.get(url).raise_for_status().text.strip())}/32"
     except (httpx.HTTPError, ValueError) as error:
         raise UserError(

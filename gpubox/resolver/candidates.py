@@ -78,8 +78,6 @@ def _plain(key: str, text: str | None, known: list[str]) -> list[str]:
     matches = [version for version in reversed(known) if agree(version, text)]
     if matches or numbers(text) > numbers(known[-1]):
         return matches or [text]
-    if (key, text) == ("python", "3.1"):
-        raise UserError("python is 3.1, which is how YAML reads a bare 3.10.", 'Quote it: python: "3.10".')
     raise unknown_name(f"{key} version", text, known)
 
 
@@ -118,6 +116,4 @@ def _builds(text: str) -> list[Build]:
             alike = [build for build in older if build.version == older[0].version]
             return [replace(build, version=str(version), known=False) for build in alike]
     releases = dict.fromkeys(minor(build.version) for build in reversed(builds))
-    raise UserError(
-        f"No known release of {wanted.name} matches '{text}'.", f"The catalog has {', '.join(releases)}."
-    )
+    raise UserError(f"No known release of {wanted.name} matches '{text}'.", f"The catalog has {', '.join(releases)}.")

@@ -13,13 +13,9 @@ from gpubox.versions import numbers
 def explain(given: Mapping[str, str], domains: Domains, rules: Sequence[Rule], verb: str) -> Clash:
     keys = _smallest_clash(given, domains, rules)
     named = " and ".join(f"{key} {given[key]}" for key in keys)
-    why = (
-        "; ".join(_reasons(keys, _only(keys, domains), rules)) or "no combination in the catalog has them all"
-    )
+    why = "; ".join(_reasons(keys, _only(keys, domains), rules)) or "no combination in the catalog has them all"
     changes = [f"{key} to {value}" for key, value in _changes(keys, given, domains, rules).items()]
-    remedy = (
-        f"Set {', or '.join(changes)}." if changes else "Leave out the software settings that you can spare."
-    )
+    remedy = f"Set {', or '.join(changes)}." if changes else "Leave out the software settings that you can spare."
     return Clash(keys, f"{verb} {named}: {why}.", remedy)
 
 
@@ -62,9 +58,7 @@ def _reasons(keys: Sequence[str], domains: Domains, rules: Sequence[Rule]) -> li
     return []
 
 
-def _through(
-    middle: Sequence[str], best: dict[str, Any], domains: Domains, rules: Sequence[Rule]
-) -> list[str]:
+def _through(middle: Sequence[str], best: dict[str, Any], domains: Domains, rules: Sequence[Rule]) -> list[str]:
     """Let each setting have its way with the keys in the middle, and collect what the others object to."""
     reasons: list[str] = []
     for key, value in best.items():
@@ -73,9 +67,7 @@ def _through(
     return list(dict.fromkeys(reversed(reasons)))
 
 
-def _changes(
-    keys: Sequence[str], given: Mapping[str, str], domains: Domains, rules: Sequence[Rule]
-) -> dict[str, str]:
+def _changes(keys: Sequence[str], given: Mapping[str, str], domains: Domains, rules: Sequence[Rule]) -> dict[str, str]:
     """For each key in the clash, the value nearest to the one asked for that mends everything."""
     changes = {}
     for key in keys:

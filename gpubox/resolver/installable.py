@@ -82,9 +82,7 @@ class Installer:
             return f"{build} takes cuDNN from a wheel, not from cudnnArchive" if self.own_cudnn else None
         if self.own_cudnn or cudnn_download(cudnn, cuda):
             return None
-        return (
-            f"the catalog has no download of cuDNN {cudnn.version} for CUDA {cuda.version} (see cudnnArchive)"
-        )
+        return f"the catalog has no download of cuDNN {cudnn.version} for CUDA {cuda.version} (see cudnnArchive)"
 
     def _early_wheel(self, python: str, build: Build) -> str | None:
         if build.series.wheel_url and not self.from_source and python != "2.7":

@@ -23,9 +23,7 @@ def resolve(
     """What `installer` can install is a preference, or with `must_install` a condition."""
     given = {"framework": "tensorflow", **pins, **({"gpu": gpu} if gpu else {})}
     if not gpu and (extra := [key for key in GPU_KEYS if key in pins]):
-        raise UserError(
-            f"{extra[0]} is set, but this machine has no GPU.", f"Leave out {' and '.join(extra)}."
-        )
+        raise UserError(f"{extra[0]} is set, but this machine has no GPU.", f"Leave out {' and '.join(extra)}.")
     keys = ("gpu", *SOFTWARE_KEYS) if gpu else [key for key in SOFTWARE_KEYS if key not in GPU_KEYS]
     domains = {key: candidates(key, given.get(key)) for key in keys}
 

@@ -30,9 +30,7 @@ def _gpu_framework(gpu: Gpu, build: Build) -> str | None:
 
 
 def _cuda_driver(cuda: Cuda, driver: str) -> str | None:
-    return (
-        None if Span(cuda.driver).holds(driver) else f"CUDA {cuda.version} needs driver {Span(cuda.driver)}"
-    )
+    return None if Span(cuda.driver).holds(driver) else f"CUDA {cuda.version} needs driver {Span(cuda.driver)}"
 
 
 def _cuda_cudnn(cuda: Cuda, cudnn: Cudnn) -> str | None:
@@ -54,9 +52,7 @@ def _python_framework(python: str, build: Build) -> str | None:
 
 
 def _glibc(os: Os, needed: str, who: str) -> str | None:
-    return (
-        None if Span(needed).holds(os.glibc) else f"{who} needs glibc {needed}, and {os.name} has {os.glibc}"
-    )
+    return None if Span(needed).holds(os.glibc) else f"{who} needs glibc {needed}, and {os.name} has {os.glibc}"
 
 
 def _os_driver(os: Os, driver: str) -> str | None:

@@ -22,9 +22,7 @@ def solve(domains: Domains, rules: Sequence[Rule]) -> dict[str, Any] | None:
     return _extend({}, narrowed, rules)
 
 
-def _allowed(
-    key: str, values: list[Any], rules: Sequence[Rule], picked: dict[str, Any], last: str
-) -> list[Any]:
+def _allowed(key: str, values: list[Any], rules: Sequence[Rule], picked: dict[str, Any], last: str) -> list[Any]:
     """The values of `key` that pass the rules which picking `last` has brought into play."""
     due = [rule for rule in rules if {key, last} <= set(rule.keys) <= {key, *picked}]
     if not due:

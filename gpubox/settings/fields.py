@@ -14,15 +14,8 @@ MAX_ITEMS = 200
 MAX_TEXT = 1024
 
 
-def _version(value: Any) -> Any:
-    if isinstance(value, float):
-        # Inside a list or a map, YAML has made 3.10 into 3.1 before we see it.
-        if str(value).endswith((".1", ".2")):
-            raise ValueError(
-                f'a bare {value} could also be {value}0. Put the version in quotes, as "{value}0"'
-            )
-        return str(value)
-    return str(value) if type(value) is int else value
+def _number_as_text(value: Any) -> Any:
+    return f"{value:g}" if type(value) in (int, float) else value
 
 
 def _items(value: Any) -> Any:
@@ -74,7 +67,7 @@ items = BeforeValidator(_items)
 bounded = Field(max_length=MAX_ITEMS)
 
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
-Word = Annotated[Text, BeforeValidator(_version), lower]
+Word = Annotated[Text, BeforeValidator(_number_as_text), lower]
 PipRequirement = Annotated[Text, AfterValidator(_requirement)]
 SystemPackage = Annotated[
     Text, AfterValidator(_matching(r"[A-Za-z0-9][\w+.:~=-]*(?<!-)", "the name of a system package"))

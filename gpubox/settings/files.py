@@ -18,9 +18,7 @@ def read_text(path: Path, what: str) -> str:
             raise UserError(f"{what} {path} is larger than {MAX_BYTES // 1024} KB.", "Shorten it.")
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise UserError(
-            f"Cannot read {what} {path}: {error.strerror}.", "Check the name and the folder."
-        ) from None
+        raise UserError(f"Cannot read {what} {path}: {error.strerror}.", "Check the name and the folder.") from None
     except UnicodeDecodeError:
         raise UserError(f"{what} {path} is not UTF-8 text.", "Save it as UTF-8.") from None
 
@@ -34,9 +32,7 @@ def requirements_text(name: str, root: Path) -> str:
                 "List those packages here, or install them in the setup script.",
             )
         if re.match(r"\s*sklearn\s*($|[<>=!~#;])", line, re.IGNORECASE):
-            raise UserError(
-                f"Line {number} of {name} says sklearn, which pip refuses.", "Write scikit-learn."
-            )
+            raise UserError(f"Line {number} of {name} says sklearn, which pip refuses.", "Write scikit-learn.")
     return text
 
 

@@ -22,9 +22,7 @@ class Choice(BaseModel):
     zone: f.Word | None = Field(
         None, description="An availability zone. AWS takes the cheapest one; on Azure the region chooses."
     )
-    spot: bool = Field(
-        False, description="Rent at the spot price. The cloud may stop the box; its disks stay."
-    )
+    spot: bool = Field(False, description="Rent at the spot price. The cloud may stop the box; its disks stay.")
     max_price: float | None = Field(
         None, gt=0, description="USD an hour. A dearer choice is skipped. A check before launch, never a bid."
     )
@@ -74,9 +72,7 @@ class Settings(Choice):
     fallback: tuple[Choice, ...] = Field(
         (), max_length=MAX_FALLBACKS, description="Overrides to try, in order, when a choice is unavailable."
     )
-    tags: dict[f.TagName, f.TagValue] = Field(
-        {}, max_length=40, description="Tags for the cloud's resources."
-    )
+    tags: dict[f.TagName, f.TagValue] = Field({}, max_length=40, description="Tags for the cloud's resources.")
 
     allow_from: Annotated[tuple[f.Network, ...], f.items, Field(max_length=20)] = Field(
         (), description="IPv4 addresses or ranges that may connect. By default, the one that you call from."
@@ -95,9 +91,7 @@ class Settings(Choice):
     host_key: f.PublicKey | None = Field(
         None, description="The machine's public host key. By default, the one in `~/.ssh/known_hosts`."
     )
-    gpu: f.Text | None = Field(
-        None, description="The GPU that it has, such as `K80`. `none` trains on the CPU."
-    )
+    gpu: f.Text | None = Field(None, description="The GPU that it has, such as `K80`. `none` trains on the CPU.")
 
     def choices(self) -> list["Settings"]:
         """The first choice, then each fallback laid over it."""

@@ -35,9 +35,7 @@ def parse(values: Mapping[str, Any]) -> Settings:
         settings = Settings.model_validate({key: value for key, value in values.items() if value != ""})
     except ValidationError as error:
         causes = dict.fromkeys(_cause(detail) for detail in error.errors() if not _is_echo(detail, error))
-        raise UserError(
-            "\n".join(causes), "Correct the stack file; docs/settings.md lists every key."
-        ) from None
+        raise UserError("\n".join(causes), "Correct the stack file; docs/settings.md lists every key.") from None
     for name, clouds in ONLY_ON.items():
         if settings.cloud not in clouds and getattr(settings, name) != Settings.model_fields[name].default:
             raise UserError(
@@ -56,9 +54,7 @@ def _json(key: str, text: str) -> Any:
     try:
         return json.loads(text)
     except ValueError:
-        raise UserError(
-            f"{key} is not a well-formed list or map.", "Write it as YAML in the stack file."
-        ) from None
+        raise UserError(f"{key} is not a well-formed list or map.", "Write it as YAML in the stack file.") from None
 
 
 def _is_echo(detail: ErrorDetails, error: ValidationError) -> bool:
@@ -69,9 +65,7 @@ def _is_echo(detail: ErrorDetails, error: ValidationError) -> bool:
 
 
 def _cause(detail: ErrorDetails) -> str:
-    where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in detail["loc"]).lstrip(
-        "."
-    )
+    where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in detail["loc"]).lstrip(".")
     key = str(detail["loc"][-1])
     if detail["type"] == "missing":
         return f"{where} is not set. It is one of aws, azure, host and local."

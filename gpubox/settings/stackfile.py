@@ -1,6 +1,7 @@
 """Reads a project's files as Pulumi does, for the commands that run without it."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,10 +31,7 @@ class Project:
         raise UserError(f"There is no Pulumi.yaml in {start} or above it.", "Run this in the gpubox project.")
 
     def stacks(self) -> dict[str, Path]:
-        return {
-            path.stem.removeprefix("Pulumi."): path
-            for path in sorted(self.stack_folder.glob("Pulumi.*.yaml"))
-        }
+        return {path.stem.removeprefix("Pulumi."): path for path in sorted(self.stack_folder.glob("Pulumi.*.yaml"))}
 
     def stack_file(self, stack: str) -> Path:
         files = self.stacks()
@@ -62,8 +60,7 @@ class StackFile:
             if full_key in config:
                 raise UserError(f"{path} sets {full_key} twice, with and without its prefix.", "Keep one.")
             if isinstance(node, yaml.ScalarNode):
-                # Pulumi keeps a top-level value's own text, so a bare 3.10 stays 3.10.
-                config[full_key] = "" if node.tag.endswith(":null") else node.value
+                config[full_key] = _as_pulumi_reads(node)
             elif '{"secure": ' in (text := json.dumps(_plain(node), default=str)):
                 encrypted.append(key)
             else:
@@ -71,39 +68,42 @@ class StackFile:
         return cls(from_config(config, project), config, encrypted)
 
 
+def _as_pulumi_reads(node: yaml.ScalarNode) -> str:
+    if node.tag.endswith(":null"):
+        return ""
+    # It takes a bare 12.0 for a number, and hands over 12.
+    return str(_plain(node)).removesuffix(".0") if node.tag.endswith(":float") else str(node.value)
+
+
 def cloud_in(path: Path, project: str) -> str:
     """A stack's cloud, whatever is wrong with its other settings."""
     config = _plain(_pairs(_compose(path), path).get("config"))
-    return (
-        str(config.get("cloud") or config.get(f"{project}:cloud")).lower() if isinstance(config, dict) else ""
-    )
+    return str(config.get("cloud") or config.get(f"{project}:cloud")).lower() if isinstance(config, dict) else ""
 
 
 def _compose(path: Path) -> yaml.Node | None:
     text = read_text(path, "The file")
     try:
+        if bare := re.search(r"^[^#\n]*\bcudnn: +(\d+\.\d0)\b", text, re.MULTILINE):
+            raise UserError(f"Pulumi would read cudnn: {bare[1]} as {bare[1][:-1]}.", f'Quote it: "{bare[1]}".')
         if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
             raise UserError(f"{path} uses a YAML alias.", "Write the value out.")
         node: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
     except (yaml.YAMLError, RecursionError) as error:
-        raise UserError(
-            f"{path} is not valid YAML: {error}", "Indent with spaces, and quote odd text."
-        ) from None
+        raise UserError(f"{path} is not valid YAML: {error}", "Indent with spaces, and quote odd text.") from None
     return node
 
 
 def _plain(node: yaml.Node | None) -> Any:
     try:
-        return yaml.SafeLoader("").construct_document(node)  # type: ignore[no-untyped-call]
+        return yaml.SafeLoader("").construct_document(node)
     except (yaml.YAMLError, ValueError) as error:
         raise UserError(f"Cannot read a value: {error}", "Put it in quotes.") from None
 
 
 def _pairs(node: yaml.Node | None, path: Path) -> dict[str, yaml.Node]:
     if not isinstance(node, yaml.MappingNode):
-        raise UserError(
-            f"{path} is not a stack file.", "It needs 'config:' with 'key: value' lines under it."
-        )
+        raise UserError(f"{path} is not a stack file.", "It needs 'config:' with 'key: value' lines under it.")
     pairs: dict[str, yaml.Node] = {}
     for key, value in node.value:
         if str(key.value) in pairs:

@@ -42,9 +42,7 @@ class Chainer(Backend):
     def _select(self, device):
         # type: (Any) -> None
         if not cuda.cudnn_enabled:
-            raise Failure(
-                "Chainer cannot use cuDNN.", "Check the cudnn setting, and the log of the cudnn step."
-            )
+            raise Failure("Chainer cannot use cuDNN.", "Check the cudnn setting, and the log of the cudnn step.")
         cuda.get_device_from_id(device).use()
 
     def _put(self, array, device):

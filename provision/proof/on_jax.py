@@ -36,16 +36,12 @@ class Jax(Backend):
     def train(self, device: Any, task: Task) -> List[float]:
         def loss_of(weights: Any, images: Any, one_hot: Any) -> Any:
             layout = ("NHWC", "HWIO", "NHWC")
-            features = jax.lax.conv_general_dilated(
-                images, weights[0], (1, 1), "VALID", dimension_numbers=layout
-            )
+            features = jax.lax.conv_general_dilated(images, weights[0], (1, 1), "VALID", dimension_numbers=layout)
             logits = jax.nn.relu(features).reshape(64, -1) @ weights[1]
             return -(jax.nn.log_softmax(logits) * one_hot).sum(axis=1).mean()
 
         step = jax.jit(jax.value_and_grad(loss_of))
-        weights, images, one_hot = jax.device_put(
-            ([task.kernel, task.dense], task.images, task.one_hot), device
-        )
+        weights, images, one_hot = jax.device_put(([task.kernel, task.dense], task.images, task.one_hot), device)
         losses = []
         for _ in range(STEPS):
             loss, gradients = step(weights, images, one_hot)

@@ -10,7 +10,19 @@ from gpubox import local, steps
 from tests.rig.address import PublicAddress
 
 AFTER_PACKAGES = {"packages", "reboot", "rebooted", "setup", "proof", "services"}
-OUTPUTS = {"address", "user", "sshCommand", "hostKey", "privateKey", "size", "gpu", "software", "proof", "hourlyPrice", "notes"}
+OUTPUTS = {
+    "address",
+    "user",
+    "sshCommand",
+    "hostKey",
+    "privateKey",
+    "size",
+    "gpu",
+    "software",
+    "proof",
+    "hourlyPrice",
+    "notes",
+}
 #: For each stack: the size, the GPU, and what the preview must say.
 EXPECTED = {
     "aws-p2": ("g4dn.xlarge", "T4", "Skipped spot p2.xlarge: it is retired"),
@@ -25,7 +37,11 @@ def traces_of(box_id):
     processes = subprocess.run(["pgrep", "-af", box_id], capture_output=True, text=True).stdout.splitlines()
     mounts = [line for line in Path("/proc/mounts").read_text().splitlines() if box_id in line]
     places = (local.BOXES, local.RUNNING, Path("/run/systemd/nspawn"), Path("/sys/fs/cgroup"))
-    return [*processes, *mounts, *(path for place in places for pattern in ("*{}*", "*/*{}*") for path in place.glob(pattern.format(box_id)))]
+    return [
+        *processes,
+        *mounts,
+        *(path for place in places for pattern in ("*{}*", "*/*{}*") for path in place.glob(pattern.format(box_id))),
+    ]
 
 
 @pytest.mark.parametrize("stack", EXPECTED)
@@ -36,7 +52,13 @@ def test_up_again_change_destroy(stack, new_project, new_box, cleanup):
     if stack == "host":
         box = new_box("debian-13")
         door = cleanup.enter_context(closing(PublicAddress("127.0.0.1", lambda: box.guest.port, port=0)))
-        project.set(address="127.0.0.1", port=door.port, user="gpubox", sshKeyFile=str(box.key_file), hostKey=box.host_key.public)
+        project.set(
+            address="127.0.0.1",
+            port=door.port,
+            user="gpubox",
+            sshKeyFile=str(box.key_file),
+            hostKey=box.host_key.public,
+        )
     elif stack == "local":
         cleanup.callback(project.destroy)
 
@@ -50,7 +72,9 @@ def test_up_again_change_destroy(stack, new_project, new_box, cleanup):
     assert outputs["proof"]["devices"][0]["lastLoss"] < outputs["proof"]["devices"][0]["firstLoss"] / 2
     if gpu:
         assert [outputs["software"][key].split(".")[:2] for key in ("driver", "cuda")] == [["580", "178"], ["12", "9"]]
-    found = subprocess.check_output(f"{outputs['sshCommand']} pip show tensorflow", shell=True, text=True, stdin=subprocess.DEVNULL)
+    found = subprocess.check_output(
+        f"{outputs['sshCommand']} pip show tensorflow", shell=True, text=True, stdin=subprocess.DEVNULL
+    )
     assert outputs["software"]["framework"].removeprefix("tensorflow==") in found
     if stack == "aws-p2":
         project.ssh("pip show -q keras scikit-learn matplotlib scipy librosa boto3")

@@ -20,7 +20,9 @@ def test_a_bad_setting_is_refused_before_any_resource_is_made(new_project, setti
     assert project.cloud.calls == []
 
 
-@pytest.mark.parametrize(("stack", "command"), [("aws-p2", "aws service-quotas request"), ("azure-nc6", "az quota update")])
+@pytest.mark.parametrize(
+    ("stack", "command"), [("aws-p2", "aws service-quotas request"), ("azure-nc6", "az quota update")]
+)
 def test_a_new_account_is_told_how_to_ask_for_quota(new_project, stack, command):
     project = new_project(stack, boot=False)
     project.cloud.market.limits = dict.fromkeys(project.cloud.market.limits, 0)
@@ -58,7 +60,17 @@ def test_a_wrong_host_key_is_refused(new_project, new_box):
 
 def test_a_file_as_windows_saves_it_reads_the_same_in_the_engine_and_in_plan(new_project):
     project = new_project("aws-gpu", boot=False)
-    lines = ["config:", "  aws:region: us-east-1", "  gpubox:cloud: AWS", "  size: G4DN.XLarge", '  spot: "true"', "  python: 3.10"]
+    lines = [
+        "config:",
+        "  aws:region: us-east-1",
+        "  gpubox:cloud: AWS",
+        "  size: G4DN.XLarge",
+        '  spot: "true"',
+        "  python: 3.10",
+    ]
     project.file.write_text("\r\n".join([*lines, ""]), encoding="utf-8-sig")
     assert "3.10" in project.gpubox("plan")
-    assert "spot g4dn.xlarge (T4) with ubuntu-24.04, driver 580, CUDA 12.9, cuDNN 9.29, Python 3.10," in project.init().pulumi("preview")
+    assert (
+        "spot g4dn.xlarge (T4) with ubuntu-24.04, driver 580, CUDA 12.9, cuDNN 9.29, Python 3.10,"
+        in project.init().pulumi("preview")
+    )

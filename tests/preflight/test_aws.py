@@ -67,7 +67,10 @@ def test_a_short_quota_or_a_high_price_moves_on_to_the_fallback(aws):
     aws.market.limits[G_SPOT] = 0
     placement = aws.place(fallback=[{"spot": False, "maxPrice": 0.4}, {"spot": False}])
     assert not placement.plan.settings.spot
-    assert [note.split(":")[0] for note in placement.notes[:2]] == ["Skipped spot g4dn.xlarge", "Skipped on-demand g4dn.xlarge"]
+    assert [note.split(":")[0] for note in placement.notes[:2]] == [
+        "Skipped spot g4dn.xlarge",
+        "Skipped on-demand g4dn.xlarge",
+    ]
     assert "over maxPrice 0.4" in placement.notes[1]
 
 
@@ -112,7 +115,13 @@ def test_no_permission_to_read_quotas_warns_and_goes_on(aws):
 
 @pytest.mark.parametrize("trouble", ["ThrottlingException", "hang", "empty"])
 def test_an_unknown_price_warns_but_fails_a_max_price(aws, trouble, monkeypatch):
-    monkeypatch.setattr(aws_session, "_CONFIG", aws_session._CONFIG.merge(Config(read_timeout=2 if trouble == "hang" else 10, retries={"total_max_attempts": 1})))
+    monkeypatch.setattr(
+        aws_session,
+        "_CONFIG",
+        aws_session._CONFIG.merge(
+            Config(read_timeout=2 if trouble == "hang" else 10, retries={"total_max_attempts": 1})
+        ),
+    )
     aws.market.list_is_empty = trouble == "empty"
     aws.fail("GetProducts|DescribeSpotPriceHistory", None if trouble == "empty" else trouble)
     placement = aws.place()

@@ -20,7 +20,12 @@ def refusal(azure, **settings):
 
 def own_vm(azure, size, tags, state="Succeeded"):
     id = f"/subscriptions/{SUBSCRIPTION}/resourceGroups/gpubox-ours/providers/Microsoft.Compute/virtualMachines/box"
-    properties = {"vmId": "1", "hardwareProfile": {"vmSize": size}, "storageProfile": {"imageReference": {}}, "provisioningState": state}
+    properties = {
+        "vmId": "1",
+        "hardwareProfile": {"vmSize": size},
+        "storageProfile": {"imageReference": {}},
+        "provisioningState": state,
+    }
     azure.resources[id] = {"id": id, "tags": tags, "properties": properties}
 
 

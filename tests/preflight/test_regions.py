@@ -8,7 +8,10 @@ from tests.rig.azure_cloud import SUBSCRIPTION, TOKEN
 
 
 def offers(project):
-    return [(row["region"], row["price"], row["available"]) for row in json.loads(project.gpubox("plan", "--prices", "--json"))["prices"]]
+    return [
+        (row["region"], row["price"], row["available"])
+        for row in json.loads(project.gpubox("plan", "--prices", "--json"))["prices"]
+    ]
 
 
 def test_aws(new_project):

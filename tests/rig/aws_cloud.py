@@ -68,7 +68,10 @@ class AwsCloud(StandInCloud):
 
     def publish_image(self, os_name, name=None, region=REGION, **hardware):
         owner, prefix = _IMAGES[os_name]
-        image, day = f"ami-{secrets.token_hex(4)}", datetime(2026, 1, 1, tzinfo=timezone.utc) + timedelta(len(self._systems))
+        image, day = (
+            f"ami-{secrets.token_hex(4)}",
+            datetime(2026, 1, 1, tzinfo=timezone.utc) + timedelta(len(self._systems)),
+        )
         backend = ec2_backends[DEFAULT_ACCOUNT_ID][region]
         backend.amis[image] = Ami(
             backend, image, name=name or f"{prefix}{day:%Y%m%d}", owner_id=owner, public=True,
@@ -79,7 +82,13 @@ class AwsCloud(StandInCloud):
 
     def _inventory(self):
         backend = self.backend
-        things = [*backend.vpcs, *backend.volumes, *backend.key_pairs, *backend.internet_gateways, *backend.route_tables]
+        things = [
+            *backend.vpcs,
+            *backend.volumes,
+            *backend.key_pairs,
+            *backend.internet_gateways,
+            *backend.route_tables,
+        ]
         things += [subnet for zone in backend.subnets.values() for subnet in zone]
         things += [group for vpc in backend.groups.values() for group in vpc]
         things += [address.allocation_id for address in backend.addresses]
@@ -93,7 +102,9 @@ class AwsCloud(StandInCloud):
 
     def name_of(self, request):
         request.get_data()
-        return request.headers.get("X-Amz-Target", "").rpartition(".")[2] or request.values.get("Action", request.method)
+        return request.headers.get("X-Amz-Target", "").rpartition(".")[2] or request.values.get(
+            "Action", request.method
+        )
 
     def error(self, request, code):
         status = 500 if code == "InsufficientInstanceCapacity" else 400
@@ -108,7 +119,6 @@ class AwsCloud(StandInCloud):
         return getattr(self, call, self._moto)(request)
 
     def _moto(self, request):
-
 
         environment = {**request.environ, "wsgi.input": io.BytesIO(request.get_data())}
         environment.pop("wsgi.input_terminated", None)
@@ -188,7 +198,9 @@ class AwsCloud(StandInCloud):
     def CreateVolume(self, request):
         response = self._moto(request)
         if self.boot and response.status_code == 200:
-            self.disks[re.search(r"<volumeId>(.+?)<", response.get_data(as_text=True))[1]] = Disk(int(request.values["Size"]))
+            self.disks[re.search(r"<volumeId>(.+?)<", response.get_data(as_text=True))[1]] = Disk(
+                int(request.values["Size"])
+            )
         return response
 
     def ModifyVolume(self, request):
@@ -242,6 +254,10 @@ class AwsCloud(StandInCloud):
         groups = self.ec2.describe_security_groups(GroupIds=[group.id for group in instance.security_groups])
         rules = [rule for group in groups["SecurityGroups"] for rule in group["IpPermissions"]]
         networks = [r["CidrIp"] for rule in rules if rule["FromPort"] <= 22 <= rule["ToPort"] for r in rule["IpRanges"]]
-        tables = self.ec2.describe_route_tables(Filters=[{"Name": "association.subnet-id", "Values": [instance.subnet_id]}])
-        routed = any(route.get("GatewayId", "").startswith("igw-") for t in tables["RouteTables"] for route in t["Routes"])
+        tables = self.ec2.describe_route_tables(
+            Filters=[{"Name": "association.subnet-id", "Values": [instance.subnet_id]}]
+        )
+        routed = any(
+            route.get("GatewayId", "").startswith("igw-") for t in tables["RouteTables"] for route in t["Routes"]
+        )
         return self.guests[instance.id].port if routed and admits(networks, self.caller) else None

@@ -79,4 +79,6 @@ class Market:
             if not self.list_is_empty
         ]
         page = int(asked.get("NextToken", 0))
-        return as_json({"PriceList": texts[page : page + 1], **({"NextToken": str(page + 1)} if page + 1 < len(texts) else {})})
+        return as_json(
+            {"PriceList": texts[page : page + 1], **({"NextToken": str(page + 1)} if page + 1 < len(texts) else {})}
+        )

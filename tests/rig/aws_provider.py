@@ -67,7 +67,9 @@ class AwsProvider(Provider):
             case "RouteTable":
                 id = ec2.create_route_table(VpcId=inputs["vpcId"])["RouteTable"]["RouteTableId"]
                 for route in inputs["routes"]:
-                    ec2.create_route(RouteTableId=id, DestinationCidrBlock=route["cidrBlock"], GatewayId=route["gatewayId"])
+                    ec2.create_route(
+                        RouteTableId=id, DestinationCidrBlock=route["cidrBlock"], GatewayId=route["gatewayId"]
+                    )
                 return id, {}
             case "Subnet":
                 made = ec2.create_subnet(
@@ -79,7 +81,9 @@ class AwsProvider(Provider):
                 return made["AssociationId"], {}
             case "SecurityGroup":
                 name = f"firewall-{secrets.token_hex(4)}"
-                id = ec2.create_security_group(GroupName=name, Description=inputs["description"], VpcId=inputs["vpcId"])["GroupId"]
+                id = ec2.create_security_group(
+                    GroupName=name, Description=inputs["description"], VpcId=inputs["vpcId"]
+                )["GroupId"]
                 ec2.authorize_security_group_ingress(GroupId=id, IpPermissions=_permissions(inputs["ingress"]))
                 return id, {}
             case "Eip":
@@ -99,7 +103,9 @@ class AwsProvider(Provider):
                 return made["VolumeId"], {}
             case "VolumeAttachment":
                 if self.read(urn, "", inputs) is None:
-                    ec2.attach_volume(InstanceId=inputs["instanceId"], VolumeId=inputs["volumeId"], Device=inputs["deviceName"])
+                    ec2.attach_volume(
+                        InstanceId=inputs["instanceId"], VolumeId=inputs["volumeId"], Device=inputs["deviceName"]
+                    )
                 return f"vai-{secrets.token_hex(4)}", {}
             case "InstanceState":
                 ec2.start_instances(InstanceIds=[inputs["instanceId"]])
@@ -114,7 +120,11 @@ class AwsProvider(Provider):
         if options := inputs.get("instanceMarketOptions"):
             spot = {key[0].upper() + key[1:]: value for key, value in options["spotOptions"].items()}
             market = {"InstanceMarketOptions": {"MarketType": options["marketType"], "SpotOptions": spot}}
-        disk = {"VolumeSize": root["volumeSize"], "Encrypted": root["encrypted"], "DeleteOnTermination": root["deleteOnTermination"]}
+        disk = {
+            "VolumeSize": root["volumeSize"],
+            "Encrypted": root["encrypted"],
+            "DeleteOnTermination": root["deleteOnTermination"],
+        }
         (instance,) = self.ec2.run_instances(
             MinCount=1, MaxCount=1, ImageId=inputs["ami"], InstanceType=inputs["instanceType"],
             SubnetId=inputs["subnetId"], SecurityGroupIds=inputs["vpcSecurityGroupIds"], KeyName=inputs["keyName"],
@@ -141,7 +151,9 @@ class AwsProvider(Provider):
                 return instance and {"state": instance["State"]["Name"]}
             case "VolumeAttachment":
                 (volume,) = self.ec2.describe_volumes(VolumeIds=[state["volumeId"]])["Volumes"]
-                return {} if any(a["InstanceId"] == state["instanceId"] for a in volume.get("Attachments", [])) else None
+                return (
+                    {} if any(a["InstanceId"] == state["instanceId"] for a in volume.get("Attachments", [])) else None
+                )
             case "EipAssociation":
                 (address,) = self.ec2.describe_addresses(AllocationIds=[state["allocationId"]])["Addresses"]
                 return {} if address.get("AssociationId") == id else None
@@ -191,7 +203,9 @@ class AwsProvider(Provider):
             case "Volume":
                 self._delete_volume(id)
             case "VolumeAttachment" if not state.get("skipDestroy"):
-                ec2.detach_volume(InstanceId=state["instanceId"], VolumeId=state["volumeId"], Device=state["deviceName"])
+                ec2.detach_volume(
+                    InstanceId=state["instanceId"], VolumeId=state["volumeId"], Device=state["deviceName"]
+                )
             case "EipAssociation":
                 ec2.disassociate_address(AssociationId=id)
 

@@ -20,7 +20,12 @@ _IMAGES = {
     "Debian:debian-12:12-gen2": "debian-12",
     "Debian:debian-13:13-gen2": "debian-13",
 }
-_STATUS = {"AuthorizationFailed": 403, "TooManyRequests": 429, "ResourceNotFound": 404, "InvalidAuthenticationToken": 401}
+_STATUS = {
+    "AuthorizationFailed": 403,
+    "TooManyRequests": 429,
+    "ResourceNotFound": 404,
+    "InvalidAuthenticationToken": 401,
+}
 
 
 class ArmError(Exception):
@@ -53,7 +58,11 @@ class AzureCloud(StandInCloud):
 
     def name_of(self, request):
         last = request.path.split("/")[-1]
-        return last if last in ("prices", "skus", "usages", "start", "deallocate") else f"{request.method} {_kind(request.path)}"
+        return (
+            last
+            if last in ("prices", "skus", "usages", "start", "deallocate")
+            else f"{request.method} {_kind(request.path)}"
+        )
 
     def error(self, request, code):
         return as_json({"error": {"code": code, "message": "refused by the rig"}}, _STATUS.get(code, 409))
@@ -149,7 +158,10 @@ class AzureCloud(StandInCloud):
         if any(re.search(f"{re.escape(id)}['/]", str(body)) for other, body in self.resources.items() if other != id):
             raise ArmError("InUseCannotBeDeleted")
         body = self.resources.pop(id)
-        if _kind(id) == "virtualMachines" and body["properties"]["storageProfile"]["osDisk"].get("deleteOption") != "Delete":
+        if (
+            _kind(id) == "virtualMachines"
+            and body["properties"]["storageProfile"]["osDisk"].get("deleteOption") != "Delete"
+        ):
             orphan = f"{id.partition('/virtualMachines/')[0]}/disks/os-{uuid.uuid4()}"
             self.resources[orphan] = {"id": orphan}
         if id in self.addresses:

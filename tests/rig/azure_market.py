@@ -7,7 +7,12 @@ from gpubox import catalog
 from tests.rig.cloud import as_json
 
 T4_FAMILY = "Standard NCASv3_T4 Family"
-_FAMILIES = {"T4": T4_FAMILY, "A100": "StandardNCADSA100v4Family", "H100": "StandardNCadsH100v5Family", None: "standardDSv5Family"}
+_FAMILIES = {
+    "T4": T4_FAMILY,
+    "A100": "StandardNCADSA100v4Family",
+    "H100": "StandardNCadsH100v5Family",
+    None: "standardDSv5Family",
+}
 _NAMES = {"cores": "Total Regional vCPUs", "lowPriorityCores": "Total Regional Low-priority vCPUs"}
 
 
@@ -42,7 +47,11 @@ class Market:
 
     def usages(self, request):
         rows = [
-            {"name": {"value": pool, "localizedValue": _NAMES.get(pool, f"{pool} vCPUs")}, "currentValue": self._used(pool), "limit": limit}
+            {
+                "name": {"value": pool, "localizedValue": _NAMES.get(pool, f"{pool} vCPUs")},
+                "currentValue": self._used(pool),
+                "limit": limit,
+            }
             for pool, limit in self.limits.items()
         ]
         return _page(request, [] if self.list_is_empty else rows, "value", "nextLink")
@@ -54,7 +63,9 @@ class Market:
             if size.gpu not in _FAMILIES or size.retired or size.name in self.absent:
                 continue
             restrictions = [{"type": "Zone", "restrictionInfo": {"zones": self.closed_zones}}] * bool(self.closed_zones)
-            restrictions += [{"type": "Location", "restrictionInfo": {"locations": [region]}}] * (size.name in self.restricted)
+            restrictions += [{"type": "Location", "restrictionInfo": {"locations": [region]}}] * (
+                size.name in self.restricted
+            )
             rows.append(
                 {
                     "resourceType": "virtualMachines",
@@ -85,9 +96,18 @@ class Market:
                 for tier in (4, 6, 10)
                 for meter, price in (("Disk Operations", 0.002), ("Disk", tier * 1.0))
             ]
-            address = [("IP Addresses", f"{kind} IPv4 Static Public IP", price) for kind, price in (("Basic", 1), ("Standard", 0.005))]
+            address = [
+                ("IP Addresses", f"{kind} IPv4 Static Public IP", price)
+                for kind, price in (("Basic", 1), ("Standard", 0.005))
+            ]
             rows += [
-                {"armRegionName": region, "productName": product, "meterName": meter, "skuName": meter.partition(" Disk")[0], "retailPrice": price}
+                {
+                    "armRegionName": region,
+                    "productName": product,
+                    "meterName": meter,
+                    "skuName": meter.partition(" Disk")[0],
+                    "retailPrice": price,
+                }
                 for product, meter, price in (machine if size else disks + address)
                 if asked.get("armRegionName", region) == region and asked.get("productName", product) == product
             ]

@@ -51,7 +51,9 @@ class AzureProvider(Provider):
         return id, self.update(urn, id, {}, inputs)
 
     def update(self, urn, id, state, inputs):
-        values = {key: value for key, value in inputs.items() if key not in ("resourceGroupName", _KINDS[kind_of(urn)][1])}
+        values = {
+            key: value for key, value in inputs.items() if key not in ("resourceGroupName", _KINDS[kind_of(urn)][1])
+        }
         made = self._call("PUT", id, azure_models.to_body(id.split("/")[-2], values))["properties"]
         return {"name": id.split("/")[-1], **{key: made[key] for key in ("ipAddress", "vmId") if key in made}}
 

@@ -15,7 +15,6 @@ from tests.rig.cache import CACHE, ROOT, conda, locked, micromamba
 
 FILES = Path(__file__).with_name("guest_files")
 _GUESTS = CACHE.with_name("gpubox-rig-guests")
-_PYCACHE = CACHE.with_name("gpubox-rig-pycache")
 _BOOT_UNIT = """[Unit]
 Before=ssh.service
 [Service]
@@ -59,10 +58,10 @@ class Guest:
         self._disks = {}
         suite = "trixie" if os_name == "debian-13" else "bookworm"
         self._container("create", suite, str(self.port), str(CACHE / "images"), "rig", user_data=user_data)
-        _PYCACHE.mkdir(exist_ok=True)
-        _PYCACHE.chmod(0o777)
-        self._options = [f"--bind-ro={CACHE}", f"--bind={_PYCACHE}"]
-        self.write({f"/etc/python3.{minor}/sitecustomize.py": (FILES / "sitecustomize.py").read_text() for minor in (11, 13)})
+        self._options = [f"--bind-ro={CACHE}"]
+        self.write(
+            {f"/etc/python3.{minor}/sitecustomize.py": (FILES / "sitecustomize.py").read_text() for minor in (11, 13)}
+        )
         self._add_hardware()
         self._add_internet()
         if not os_name.startswith("debian"):
@@ -89,7 +88,10 @@ class Guest:
             files = {"vendor": f"{vendor}\n", "device": f"0x{device}\n", "class": f"{kind}\n"}
             debs.write_tree(self.folder / "pci" / f"0000:00:{index:02x}.0", files)
         (self.folder / "modules").mkdir()
-        self._options += [f"--bind-ro={self.folder}/pci:/sys/bus/pci/devices", f"--bind={self.folder}/modules:/sys/module"]
+        self._options += [
+            f"--bind-ro={self.folder}/pci:/sys/bus/pci/devices",
+            f"--bind={self.folder}/modules:/sys/module",
+        ]
         self._stand_in(
             uname="/usr/local/bin/uname",
             dmesg="/usr/local/bin/dmesg",
@@ -157,7 +159,7 @@ class Guest:
                 shutil.copy(FILES / "sitecustomize.py", python / "lib/python3.12")
             self.write({"/usr/local/bin/python3.12": python / "bin/python3.12"})
 
-    # Hard links let guests share uv's cache of real wheels, at no cost in time or space.
+    # Hard links let guests share NVIDIA's large wheels in uv's cache, at no cost in time or space.
     def _borrow_wheels(self):
         (self.root / "opt/gpubox").mkdir()
         os.chown(self.root / "opt/gpubox", 1000, 1000)
@@ -166,9 +168,17 @@ class Guest:
                 subprocess.run(["cp", "-al", CACHE / "wheels", self.root / "opt/gpubox/cache"], check=True)
 
     def _return_wheels(self):
-        if (self.root / "opt/gpubox/cache").exists():
-            with locked("wheels"):
-                subprocess.run(["cp", "-alnT", self.root / "opt/gpubox/cache", CACHE / "wheels"], capture_output=True)
+        cache = self.root / "opt/gpubox/cache"
+        with locked("wheels"):
+            (CACHE / "wheels").mkdir(exist_ok=True)
+            for link in cache.glob("wheels-*/*/nvidia-*/*"):
+                name = link.relative_to(cache)
+                if link.is_symlink() and not (CACHE / "wheels" / name).exists():
+                    parts = [name.parent, link.resolve().relative_to(cache)]
+                    subprocess.run(
+                        ["cp", "-aln", "--parents", *parts, CACHE / "wheels"], cwd=cache, capture_output=True
+                    )
+            os.chown(CACHE / "wheels", 1000, 1000)
 
     def start(self):
         nodes = [f"--bind={device}:{name}" for name, device in self._disks.items()]
@@ -190,7 +200,9 @@ class Guest:
     def init_pid(self):
         def find():
             nspawn = (self.folder / "nspawn").read_text().strip()
-            return subprocess.run(["pgrep", "-P", nspawn, "-x", "systemd"], capture_output=True, text=True).stdout.strip()
+            return subprocess.run(
+                ["pgrep", "-P", nspawn, "-x", "systemd"], capture_output=True, text=True
+            ).stdout.strip()
 
         wait_for(find, "the guest's init")
         return find()
@@ -210,7 +222,18 @@ class Guest:
 
     def run(self, script, check=True):
         """Runs a script as root, from the console and not over SSH."""
-        command = ["nsenter", "-a", "-t", self.init_pid(), "env", "-i", "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin", "bash", "-c", script]
+        command = [
+            "nsenter",
+            "-a",
+            "-t",
+            self.init_pid(),
+            "env",
+            "-i",
+            "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin",
+            "bash",
+            "-c",
+            script,
+        ]
         result = subprocess.run(command, capture_output=True, text=True)
         assert not (check and result.returncode), result.stdout + result.stderr
         return result.stdout.strip()

@@ -10,7 +10,15 @@ from gpubox.versions import minor
 from tests.rig import debs, ubuntu
 
 #: The full version of the driver that comes with each toolkit.
-DRIVERS = {"346": "346.46", "352": "352.39", "367": "367.57", "375": "375.26", "450": "450.51.06", "575": "575.57.08", "580": "580.95.05"}
+DRIVERS = {
+    "346": "346.46",
+    "352": "352.39",
+    "367": "367.57",
+    "375": "375.26",
+    "450": "450.51.06",
+    "575": "575.57.08",
+    "580": "580.95.05",
+}
 #: The name of the library in each cuDNN release.
 LIBRARIES = {"2": "6.5.48", "5.1": "5.1.10", "6.0": "6.0.21", "8.0": "8.0.5", "8.9": "8.9.7"}
 
@@ -18,7 +26,7 @@ LIBRARIES = {"2": "6.5.48", "5.1": "5.1.10", "6.0": "6.0.21", "8.0": "8.0.5", "8
 _RUNFILE = """#!/bin/sh
 for option; do
   case $option in
-    --extract=*) mkdir -p "${option#*=}"; tail -n +14 "$0" | tar -xz -C "${option#*=}" --strip-components=1 parts; exit ;;
+    --extract=*) to=${option#*=}; mkdir -p "$to"; tail -n +14 "$0" | tar -xz -C "$to" --strip-components=1 parts; exit ;;
     --toolkitpath=*) home=${option#*=} ;;
     --silent | --toolkit | --override) given="$given$option" ;;
     --tmpdir=*) ;;
@@ -84,7 +92,9 @@ def _runfile(row):
         "nvidia-smi": ubuntu.nvidia_smi(driver),
     }
     files = {f"parts/{name}": content for name, content in parts.items()}
-    return _RUNFILE.encode() + tar(files | {f"toolkit/{name}": content for name, content in _toolkit_files(row.cuda).items()})
+    return _RUNFILE.encode() + tar(
+        files | {f"toolkit/{name}": content for name, content in _toolkit_files(row.cuda).items()}
+    )
 
 
 def _repository_package(row, guest):

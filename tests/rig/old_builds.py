@@ -55,6 +55,10 @@ def publish_source(guest):
     package = f'#!/bin/sh\nmkdir -p "$1" && cp {built} "$1"\n'
     debs.write_tree(source, {"configure": _CONFIGURE, "package.sh": package, built: wheel("tensorflow", version)})
     git = "git -c user.name=rig -c user.email=rig@localhost"
-    subprocess.run(f"git init -q && git add . && {git} commit -qm source && git tag v{version}", shell=True, cwd=source, check=True)
-    rewrite = '[url "/etc/rig/tensorflow"]\ninsteadOf = https://github.com/tensorflow/tensorflow\n[safe]\ndirectory = *\n'
+    subprocess.run(
+        f"git init -q && git add . && {git} commit -qm source && git tag v{version}", shell=True, cwd=source, check=True
+    )
+    rewrite = (
+        '[url "/etc/rig/tensorflow"]\ninsteadOf = https://github.com/tensorflow/tensorflow\n[safe]\ndirectory = *\n'
+    )
     guest.write({"/etc/gitconfig": rewrite})

@@ -23,7 +23,9 @@ def sealed_environment(home):
         "AWS_CONFIG_FILE": str(home / "no-aws-config"),
         "AWS_SHARED_CREDENTIALS_FILE": str(home / "no-aws-credentials"),
         "AZURE_CONFIG_DIR": str(home / "azure"),
-        **dict.fromkeys(("AWS_ENDPOINT_URL", "GPUBOX_ARM_URL", "GPUBOX_AZURE_PRICES_URL", "GPUBOX_ADDRESS_URL"), _NOWHERE),
+        **dict.fromkeys(
+            ("AWS_ENDPOINT_URL", "GPUBOX_ARM_URL", "GPUBOX_AZURE_PRICES_URL", "GPUBOX_ADDRESS_URL"), _NOWHERE
+        ),
         "GPUBOX_HOME": str(home / "gpubox"),
         "PULUMI_HOME": str(home / "pulumi"),
         "PULUMI_SKIP_UPDATE_CHECK": "true",
@@ -122,7 +124,9 @@ class Project:
 
     def step_ids(self):
         """A step's id changes whenever Pulumi runs it again."""
-        return {r["urn"].rpartition("::box-")[2]: r["id"] for r in self.resources() if r["type"] == "command:remote:Command"}
+        return {
+            r["urn"].rpartition("::box-")[2]: r["id"] for r in self.resources() if r["type"] == "command:remote:Command"
+        }
 
     def ssh(self, command):
         """Logs in with what `up` left on this computer, whether or not it succeeded."""

@@ -93,6 +93,11 @@ class Provider(provider_pb2_grpc.ResourceProviderServicer):
         self._engine = request.address
         return empty_pb2.Empty()
 
+    def Handshake(self, request, context):
+        context.abort(grpc.StatusCode.UNIMPLEMENTED, "the engine has defaults for these")
+
+    CheckConfig = DiffConfig = Handshake
+
     def Cancel(self, request, context):
         return empty_pb2.Empty()
 

@@ -28,8 +28,13 @@ def dkms_script(version, name="nvidia"):
 def old_driver(folder, version):
     """The driver as Ubuntu 16.04 and NVIDIA's repositories for it package it."""
     branch = version.split(".")[0]
-    files = {f"usr/src/nvidia-{version}/nvidia.ko": debs.kernel_module(version), "usr/bin/nvidia-smi": nvidia_smi(version)}
-    debs.package(folder, f"nvidia-{branch}", f"{version}-0ubuntu1", files, postinst=dkms_script(version, f"nvidia_{branch}"))
+    files = {
+        f"usr/src/nvidia-{version}/nvidia.ko": debs.kernel_module(version),
+        "usr/bin/nvidia-smi": nvidia_smi(version),
+    }
+    debs.package(
+        folder, f"nvidia-{branch}", f"{version}-0ubuntu1", files, postinst=dkms_script(version, f"nvidia_{branch}")
+    )
     debs.package(folder, f"libcuda1-{branch}", f"{version}-0ubuntu1")
 
 
@@ -49,7 +54,9 @@ def _build(folder):
     add(f"linux-modules-nvidia-535-server-{CURRENT}", "1", depends=f"linux-modules-nvidia-580-server-{CURRENT}")
     unit = "[Service]\nExecStart=/bin/sleep infinity\n[Install]\nWantedBy=multi-user.target\n"
     for version in (DRIVER, "580.999.99"):
-        add("nvidia-fabricmanager-580", f"{version}-0ubuntu1", {"lib/systemd/system/nvidia-fabricmanager.service": unit})
+        add(
+            "nvidia-fabricmanager-580", f"{version}-0ubuntu1", {"lib/systemd/system/nvidia-fabricmanager.service": unit}
+        )
     for name in ("580-server", "580-server-open"):
         common = "nvidia-kernel-common-580-server"
         add(f"nvidia-headless-no-dkms-{name}", depends=f"{common} (>= {DRIVER})")

@@ -20,14 +20,22 @@ def old_machine(new_box, os_name, gpu, repository=None):
 def assert_installed(box, plan, driver, package):
     assert box.ssh("nvidia-smi --query-gpu=driver_version").stdout.startswith(driver)
     assert f"release {plan.resolution.cuda.version[:3]}" in box.ssh("nvcc --version").stdout
-    assert box.ssh("""python -c 'import ctypes; ctypes.CDLL("libcudnn.so")' && test -e $CUDA_HOME/include/cudnn.h""").returncode == 0
+    assert (
+        box.ssh(
+            """python -c 'import ctypes; ctypes.CDLL("libcudnn.so")' && test -e $CUDA_HOME/include/cudnn.h"""
+        ).returncode
+        == 0
+    )
     assert package in box.ssh("pip freeze --all").stdout
     assert box.changes_on_second_run(plan, until="setup") == []
 
 
 @pytest.mark.parametrize(
     ("recipe", "cuda", "driver", "package"),
-    [("classic-p2", "8.0.61", "384.", "tensorflow-gpu==1.4.1"), ("classic-nc6", "8.0.44", "367.57", "tensorflow-gpu==0.12.1")],
+    [
+        ("classic-p2", "8.0.61", "384.", "tensorflow-gpu==1.4.1"),
+        ("classic-nc6", "8.0.44", "367.57", "tensorflow-gpu==0.12.1"),
+    ],
 )
 def test_deb_installs(new_box, recipe, cuda, driver, package):
     box = old_machine(new_box, "ubuntu-16.04", "K80", repository=cuda)

@@ -18,7 +18,11 @@ def test_what_a_disk_holds_is_never_lost(new_box, cleanup):
     def on_disk(script):
         return subprocess.check_output(script.format(disk.device), shell=True, stderr=subprocess.DEVNULL)
 
-    foreign = ["mkswap {}", r"printf '\125\252' | dd of={} bs=1 seek=510", "mkfs.ext4 -F -b 4096 {0} && dd if=/dev/zero of={0} bs=4096 count=1"]
+    foreign = [
+        "mkswap {}",
+        r"printf '\125\252' | dd of={} bs=1 seek=510",
+        "mkfs.ext4 -F -b 4096 {0} && dd if=/dev/zero of={0} bs=4096 count=1",
+    ]
     for script in foreign:
         on_disk("blkdiscard -f {0} && " + script.replace("{}", "{0}") + " && sync")
         before = on_disk("head -c 8M {} | cksum")

@@ -19,7 +19,11 @@ def test_prebuilt_modules_load_with_no_reboot_and_are_held_with_their_kernel(new
     assert f"loaded driver {ubuntu.DRIVER}" in printed
     assert "no reboot is needed" in box.step(plan, "reboot")
     held = box.guest.run("apt-mark showhold").split()
-    assert {f"linux-image-{ubuntu.CURRENT}", f"linux-modules-nvidia-580-server-{ubuntu.CURRENT}", "nvidia-utils-580-server"} <= set(held)
+    assert {
+        f"linux-image-{ubuntu.CURRENT}",
+        f"linux-modules-nvidia-580-server-{ubuntu.CURRENT}",
+        "nvidia-utils-580-server",
+    } <= set(held)
     assert not box.guest.run("dpkg-query -W 'nvidia-dkms-*' | awk '$2'", check=False)
 
     box.guest.stop()
@@ -29,7 +33,9 @@ def test_prebuilt_modules_load_with_no_reboot_and_are_held_with_their_kernel(new
 
     # A job is running, and the user asks for another branch.
     box.guest.write({"/etc/rig/jobs": "4242\n"})
-    assert "a job is using the GPU" in box.step(box.plan(**UBUNTU, driver="470", framework="tensorflow==2.14.1"), "driver", ok=False)
+    assert "a job is using the GPU" in box.step(
+        box.plan(**UBUNTU, driver="470", framework="tensorflow==2.14.1"), "driver", ok=False
+    )
 
 
 def test_dkms_serves_a_kernel_with_no_modules_and_a_busy_nouveau_needs_a_reboot(new_box):
@@ -81,11 +87,16 @@ def test_secure_boot_is_found_before_a_driver_is_built(new_box):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("os_name", "gpu", "branch"), [("debian-12", "T4", "535"), ("debian-13", "T4", "550"), ("debian-12", "K80", "470")])
+@pytest.mark.parametrize(
+    ("os_name", "gpu", "branch"), [("debian-12", "T4", "535"), ("debian-13", "T4", "550"), ("debian-12", "K80", "470")]
+)
 def test_debians_real_driver_builds(new_box, os_name, gpu, branch):
     box = new_box(os_name, gpu=gpu)
     # As a cloud image has it: a real kernel, and no headers.
-    box.guest.run("rm /boot/vmlinuz-*; apt-get -qq update && apt-get -qq install -y --no-install-recommends linux-image-cloud-amd64 && rig-boot")
+    box.guest.run(
+        "rm /boot/vmlinuz-*; apt-get -qq update"
+        " && apt-get -qq install -y --no-install-recommends linux-image-cloud-amd64 && rig-boot"
+    )
     plan = box.plan(os=os_name, gpu=gpu)
     assert f"loaded driver {branch}." in box.up(plan, until="driver")["driver"]
     assert "installed" in box.guest.run("dkms status")

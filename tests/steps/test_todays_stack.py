@@ -13,8 +13,9 @@ LISTED = "import tensorflow as tf; print(len(tf.config.list_physical_devices('GP
 
 def with_driver_library(box):
     """From here on TensorFlow is left alone, and finds a T4 if it can load all of its libraries."""
-    stub = debs.compile_c((FILES / "libcuda.c").read_text(), "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1")
-    box.guest.write({"/usr/lib/x86_64-linux-gnu/libcuda.so.1": stub})
+    for name in ("libcuda.so.1", "libnvidia-ml.so.1"):
+        stub = debs.compile_c((FILES / "libcuda.c").read_text(), "-shared", "-fPIC", f"-Wl,-soname,{name}")
+        box.guest.write({f"/usr/lib/x86_64-linux-gnu/{name}": stub})
     box.guest.run("rm -f /etc/rig/framework-sees-gpu; ldconfig")
 
 
@@ -34,7 +35,9 @@ def test_every_step_twice_and_then_without_the_stand_in_device(new_box, cleanup)
 
     # The user's packages cannot change the stack.
     for package in ("nvidia-cudnn-cu12==9.10.2.21", "tensorflow==2.20.0"):
-        assert "do not resolve" in box.step(box.plan(cloud="aws", size="g4dn.12xlarge", packages=[package]), "packages", ok=False)
+        assert "do not resolve" in box.step(
+            box.plan(cloud="aws", size="g4dn.12xlarge", packages=[package]), "packages", ok=False
+        )
     second = box.plan(cloud="aws", size="g4dn.12xlarge", packages=["nvidia-cudnn-cu13"])
     assert "a second nvidia-cudnn" in box.step(second, "packages", ok=False)
     assert "conflict" in box.ssh("pip install tensorflow==2.20.0").stderr.lower()
@@ -46,7 +49,7 @@ def test_every_step_twice_and_then_without_the_stand_in_device(new_box, cleanup)
     # The real loader finds every library: from a plain command, a login shell and a service.
     with_driver_library(box)
     service = "sudo systemd-run -q --pipe --uid=gpubox /opt/gpubox/env/bin/python"
-    assert box.ssh(f"python -; {service} -c \"{LISTED}\"", LISTED).stdout.split() == ["1", "1"]
+    assert box.ssh(f'python -; {service} -c "{LISTED}"', LISTED).stdout.split() == ["1", "1"]
     assert box.ssh("sudo -iu gpubox python -", LISTED).stdout.split() == ["1"]
     # A GPU that is listed and cannot compute does not pass.
     assert "failed:" in box.step(box.plan(cloud="aws", size="g4dn.xlarge"), "proof", ok=False)

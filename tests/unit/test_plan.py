@@ -74,7 +74,8 @@ def test_every_stack_plans(stack, size, skipped, monkeypatch):
         (AWS + "systemPackages: ['tree; reboot']", "not the name of a system package"),
         (AWS + "packages: [" + "a," * 201 + "]", "at most 200"),
         (AWS + "allowFrom: [everyone]", "not an IPv4"),
-        (AWS + "fallback: [{python: 3.10}]", 'as "3.10"'),
+        (AWS + "fallback: [{cudnn: 9.10}]", 'Quote it: "9.10"'),
+        (AWS + "cuda: 12.0", 'such as "12.0" or "12.9"'),
         (AWS + "fallback: [{cloud: azure}]", "a fallback cannot change cloud"),
         (AWS + "fallback: [{size: g4dn.huge}]", "With fallback[0]: Unknown aws size"),
         (AWS + "requirements: missing.txt", "Cannot read"),
@@ -107,6 +108,11 @@ def test_a_file_as_people_write_it_means_the_same(plan):
     untidy = 'gpubox:cloud: AWS\nsize: G4DN.XLARGE\nspot: "True"\npython: 3.10\npackages: scipy, numpy>=1,<3\nzone:'
     assert clean["software"]["python"] == "3.10"
     assert plan(untidy, encoding="utf-8-sig", newline="\r\n") == clean
+    assert (
+        plan("cloud: aws\nsize: p2.xlarge\nfallback: [{size: g4dn.xlarge, python: 3.10}]")["software"]
+        == clean["software"]
+    )
+    assert '"9.10"' in plan(AWS + 'cudnn: "9.1"\nframework: jax')["warnings"][0]
     assert "UTF-8" in plan(AWS, encoding="utf-16")["error"]
 
 
@@ -141,5 +147,7 @@ def test_resolve_reports_the_clash():
 
 @pytest.mark.parametrize("words", ["plan -s aws-p3", "plan", "resolve --gpu Voodoo", "up -s aws-p2", "destroy -s nope"])
 def test_a_refusal_has_status_2_and_no_traceback(words):
-    result = subprocess.run([sys.executable, "-m", "gpubox", *words.split()], cwd=ROOT, capture_output=True, text=True, input="")
+    result = subprocess.run(
+        [sys.executable, "-m", "gpubox", *words.split()], cwd=ROOT, capture_output=True, text=True, input=""
+    )
     assert (result.returncode, len(result.stderr.splitlines())) == (2, 2), result.stderr

@@ -95,13 +95,17 @@ def test_an_old_card_gets_the_newest_software_that_still_runs_on_it():
     assert resolve("K80", {}).software["driver"] == "470"
 
 
-@pytest.mark.parametrize("pins", [{"framework": "tensorflow==2.30.0"}, {"framework": "torch>=3"}, {"driver": "700"}, {"cudnn": "9.99"}])
+@pytest.mark.parametrize(
+    "pins", [{"framework": "tensorflow==2.30.0"}, {"framework": "torch>=3"}, {"driver": "700"}, {"cudnn": "9.99"}]
+)
 def test_a_release_newer_than_the_catalog_warns_and_goes_on(pins):
     (warning,) = resolve("H100", pins).warnings
     assert "unknown" in warning
 
 
-@pytest.mark.parametrize("pins", [{"framework": "tensorflow==1.99"}, {"framework": "a b"}, {"cuda": "12.7"}, {"python": "$(id)"}])
+@pytest.mark.parametrize(
+    "pins", [{"framework": "tensorflow==1.99"}, {"framework": "a b"}, {"cuda": "12.7"}, {"python": "$(id)"}]
+)
 def test_a_version_that_never_was_is_refused(pins):
     with pytest.raises(UserError) as caught:
         resolve("T4", pins)
@@ -113,7 +117,11 @@ def spellings(key, text=None):
 
 
 requests = st.fixed_dictionaries(
-    {"framework": st.sampled_from(catalog.FRAMEWORKS).flatmap(lambda name: st.sampled_from([name, *spellings("framework", name)]))},
+    {
+        "framework": st.sampled_from(catalog.FRAMEWORKS).flatmap(
+            lambda name: st.sampled_from([name, *spellings("framework", name)])
+        )
+    },
     optional={key: st.sampled_from(spellings(key)) for key in SOFTWARE_KEYS if key != "framework"},
 )
 

@@ -26,15 +26,21 @@ def unpack(step, folder):
 @settings(max_examples=25)
 @given(st.text(st.sampled_from("'\"`$()\\\n é*;a")))
 def test_text_stays_text(tmp_path_factory, text):
-    folder = unpack(steps.Step("setup", {"ONE": text, "MANY": [text, text]}, 1, {"script": text}), tmp_path_factory.mktemp("t"))
-    shown = subprocess.check_output(["bash", "-c", 'source ./values.env; printf "%s\\0" "$ONE" "${MANY[@]}"'], cwd=folder)
+    folder = unpack(
+        steps.Step("setup", {"ONE": text, "MANY": [text, text]}, 1, {"script": text}), tmp_path_factory.mktemp("t")
+    )
+    shown = subprocess.check_output(
+        ["bash", "-c", 'source ./values.env; printf "%s\\0" "$ONE" "${MANY[@]}"'], cwd=folder
+    )
     assert shown.decode().split("\0") == [text, text, text, ""]
     assert (folder / "script").read_text() == text
 
 
 def test_a_bundle_that_was_cut_short_does_nothing(tmp_path):
     text = bundle.pack(steps.Step("base", {}, 1), []).text
-    result = subprocess.run(["bash", "-s"], input=text[:-3], text=True, env={"TMPDIR": str(tmp_path)}, capture_output=True)
+    result = subprocess.run(
+        ["bash", "-s"], input=text[:-3], text=True, env={"TMPDIR": str(tmp_path)}, capture_output=True
+    )
     assert result.returncode
     assert not list(tmp_path.iterdir())
 
@@ -57,7 +63,15 @@ def test_a_windows_checkout_sends_the_same_scripts(tmp_path, monkeypatch):
     st.booleans(),
 )
 def test_whatever_is_planned_has_a_source_for_each_part(gpu, framework, os, toolkit):
-    chosen = {"cloud": "host", "address": "box", "user": "me", "gpu": gpu, "framework": framework, "os": os, "toolkit": toolkit}
+    chosen = {
+        "cloud": "host",
+        "address": "box",
+        "user": "me",
+        "gpu": gpu,
+        "framework": framework,
+        "os": os,
+        "toolkit": toolkit,
+    }
     try:
         plan = make_plan(parse(chosen), Path())
     except UserError:

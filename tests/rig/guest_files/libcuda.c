@@ -1,6 +1,7 @@
-/* Stand-in for the driver's library: enough for a framework to count one T4, and no more. */
+/* Stand-in for the driver's two libraries: enough for a framework to count one T4, and no more. */
 #include <string.h>
 
+int nvmlInit_v2(void) { return 0; }
 int cuInit(unsigned flags) { return 0; }
 int cuDriverGetVersion(int *version) { *version = 13000; return 0; }
 int cuDeviceGetCount(int *count) { *count = 1; return 0; }

@@ -2,11 +2,6 @@
 
 import builtins
 import os
-import sys
-
-# Guests share compiled files, which saves each of them from compiling TensorFlow again.
-sys.pycache_prefix = "/var/cache/gpubox-rig-pycache"
-sys.dont_write_bytecode = False
 
 
 def _patch(tf):

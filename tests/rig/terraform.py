@@ -1,0 +1,81 @@
+"""Replays a stack's AWS resources through the real terraform-provider-aws, which pulumi-aws wraps."""
+
+import json
+import os
+import re
+import subprocess
+
+from tests.rig.cache import conda
+from tests.rig.provider import kind_of
+
+TYPES = {
+    "Vpc": "aws_vpc",
+    "InternetGateway": "aws_internet_gateway",
+    "RouteTable": "aws_route_table",
+    "Subnet": "aws_subnet",
+    "RouteTableAssociation": "aws_route_table_association",
+    "SecurityGroup": "aws_security_group",
+    "Eip": "aws_eip",
+    "KeyPair": "aws_key_pair",
+    "Instance": "aws_instance",
+    "Volume": "aws_ebs_volume",
+    "VolumeAttachment": "aws_volume_attachment",
+    "InstanceState": "aws_ec2_instance_state",
+    "EipAssociation": "aws_eip_association",
+}
+
+
+def _hcl(name, value, references):
+    name = "route" if name == "routes" else re.sub(r"[A-Z]", lambda letter: f"_{letter[0].lower()}", name)
+    if isinstance(value, dict) and "plaintext" in value:
+        value = json.loads(value["plaintext"])
+    if isinstance(value, list) and isinstance(value[0], dict):
+        return "".join(_hcl(name, item, references) for item in value)
+    if isinstance(value, dict) and name != "tags":
+        return f"{name} {{\n{''.join(_hcl(key, item, references) for key, item in value.items())}}}\n"
+    text = json.dumps(value)
+    for id, address in references.items():
+        text = text.replace(json.dumps(id), f"{address}.id")
+    return f"{name} = {text}\n"
+
+
+class Terraform:
+    def __init__(self, folder, cloud):
+        tools = conda("terraform", "opentofu", "terraform-provider-aws=6.46")
+        self._folder, self._tofu = folder, tools / "bin/tofu"
+        (binary,) = (
+            path for path in tools.rglob("terraform-provider-aws*") if path.is_file() and os.access(path, os.X_OK)
+        )
+        (folder / "plugins").mkdir(parents=True)
+        (folder / "plugins/terraform-provider-aws").symlink_to(binary)
+        (folder / "rc").write_text(
+            f'provider_installation {{\ndev_overrides {{ "hashicorp/aws" = "{folder}/plugins" }}\n}}\n'
+        )
+        self._environment = (
+            os.environ | cloud.environment | {"TF_CLI_CONFIG_FILE": str(folder / "rc"), "CHECKPOINT_DISABLE": "1"}
+        )
+
+    def write(self, resources):
+        """`resources` are from Pulumi's state."""
+        ours = [resource for resource in resources if resource["type"].startswith("aws:")]
+        address = {r["urn"]: f"{TYPES[kind_of(r['urn'])]}.this" for r in ours}
+        references = {r["id"]: address[r["urn"]] for r in ours if kind_of(r["urn"]) != "InstanceState"}
+        text = 'provider "aws" {\nregion = "us-east-1"\nmax_retries = 3\n}\n'
+        for resource in ours:
+            body = "".join(_hcl(key, value, references) for key, value in resource["inputs"].items() if key[0] != "_")
+            after = ", ".join(address[urn] for urn in resource.get("dependencies", []) if urn in address)
+            text += f'resource "{TYPES[kind_of(resource["urn"])]}" "this" {{\n{body}depends_on = [{after}]\n}}\n'
+        (self._folder / "main.tf").write_text(text)
+
+    def run(self, *words):
+        result = subprocess.run(
+            [self._tofu, *words, "-no-color"], cwd=self._folder, env=self._environment, capture_output=True, text=True
+        )
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    def planned(self):
+        """The types that a plan would change, and how."""
+        self.run("plan", "-out=plan")
+        changes = json.loads(self.run("show", "-json", "plan"))["resource_changes"]
+        return {c["type"]: c["change"]["actions"] for c in changes if c["change"]["actions"] != ["no-op"]}

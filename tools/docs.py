@@ -1,0 +1,135 @@
+"""Writes the pages of docs/ that come from the catalog and the settings model. `make docs` runs it."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from pydantic.alias_generators import to_camel
+
+from gpubox import catalog
+from gpubox.errors import UserError
+from gpubox.resolver.resolve import resolve
+from gpubox.settings import fields, files
+from gpubox.settings.model import MAX_FALLBACKS, ONLY_ON, Choice, Settings
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+_NOTICE = "<!-- Written by tools/docs.py. Run `make docs` rather than edit it. -->"
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def _settings() -> str:
+    rows = [
+        (
+            f"`{to_camel(name)}`",
+            field.description,
+            f"`{str(field.default).lower()}`" if field.default in (False, 22, "ssd") else "",
+            ", ".join(ONLY_ON.get(name, ["all"])),
+            "yes" if name in Choice.model_fields else "",
+        )
+        for name, field in sorted(Settings.model_fields.items(), key=lambda item: item[0] != "cloud")
+    ]
+    return f"""# Settings
+
+Settings go under `config:` in `stacks/Pulumi.<stack>.yaml`, with or without the `gpubox:` prefix.
+The region is the provider's own key: `aws:region` or `azure-native:location`.
+A software key that is left out, or is `auto`, gets the newest value that is known to work.
+File names start from the project's folder.
+
+{_table(["Key", "Meaning", "Default", "Clouds", "In `fallback`"], rows)}
+
+## Quote versions
+
+Pulumi takes an unquoted version for a number, and drops its last zero. `python: 3.10` still means 3.10.
+`cuda: 12.0` is refused. `cudnn: 9.10` is refused by `gpubox plan` and `gpubox up`; plain `pulumi` makes it 9.1,
+and the preview warns.
+
+## Limits
+
+A stack file, a requirements file and a setup script may each have {files.MAX_BYTES // 1024} KB, in UTF-8.
+A list of packages may have {fields.MAX_ITEMS} entries, `fallback` {MAX_FALLBACKS}, `tags` 40, `allowFrom` 20 and
+`openPorts` 10. A requirements file cannot name other local files. A stack file cannot use YAML aliases.
+"""
+
+
+def _newest(gpu: str, framework: str) -> str:
+    try:
+        found = resolve(gpu, {"framework": framework})
+    except UserError:
+        return "none"
+    return f"{found.framework.version} (CUDA {found.software['cuda']}){' *' * bool(found.warnings)}"
+
+
+def _compatibility() -> str:
+    gpus = catalog.gpus().values()
+    parts = {
+        "The newest release for each GPU": _table(
+            ["GPU", *catalog.FRAMEWORKS],
+            ([gpu.name, *(_newest(gpu.name, name) for name in catalog.FRAMEWORKS)] for gpu in gpus),
+        )
+        + "\n\n\\* has no machine code for the card, so the driver must compile it at start-up. That can fail.",
+        "GPUs": _table(
+            ["GPU", "Architecture", "Compute capability", "Driver", "CUDA"],
+            ([gpu.name, gpu.architecture, gpu.cc, gpu.drivers, gpu.cuda] for gpu in gpus),
+        ),
+        "Operating systems": _table(
+            ["`os`", "glibc", "Python", "Drivers in its archive", "Has an image on"],
+            (
+                [os.name, os.glibc, os.python, ", ".join(os.packaged), ", ".join(os.images)]
+                for os in catalog.systems().values()
+            ),
+        ),
+        "CUDA": _table(
+            ["CUDA", "Lowest driver", "Lowest compute capability"],
+            ([cuda.version, cuda.driver, cuda.min_cc] for cuda in catalog.cudas()),
+        ),
+        "cuDNN": _table(
+            ["cuDNN", "CUDA", "Lowest compute capability"],
+            ([cudnn.version, cudnn.cuda, cudnn.min_cc] for cudnn in catalog.cudnns()),
+        ),
+    }
+    for name in catalog.FRAMEWORKS:
+        parts[name] = _table(
+            ["Releases", "Python", "CUDA", "cuDNN", "Compute capability"],
+            (
+                [" to ".join(dict.fromkeys([s.versions[0], s.versions[-1]])), s.python, v.cuda, v.cudnn, v.cc]
+                for s in catalog.series(name)
+                for v in s.variants
+            ),
+        )
+    for cloud in ("aws", "azure"):
+        parts[f"Sizes on {cloud}"] = _table(
+            ["`size`", "vCPUs", "GPUs", "Note"],
+            (
+                [
+                    s.name,
+                    s.vcpus,
+                    f"{s.gpus} x {s.gpu}" if s.gpu else "",
+                    s.retired or "refused: needs GRID" * s.needs_grid,
+                ]
+                for s in catalog.sizes(cloud).values()
+            ),
+        )
+    sections = "\n\n".join(f"## {title}\n\n{body}" for title, body in parts.items())
+    return f"""# Compatibility
+
+This is the catalog that the resolver decides by. Each row's source is beside it in `gpubox/catalog/`.
+To ask about one combination: `gpubox resolve --gpu V100 --framework torch`.
+A release newer than the catalog gets a warning, and the proof decides.
+
+{sections}
+"""
+
+
+def pages() -> dict[str, str]:
+    return {
+        name: f"{_NOTICE}\n\n{text}"
+        for name, text in (("settings.md", _settings()), ("compatibility.md", _compatibility()))
+    }
+
+
+if __name__ == "__main__":
+    for name, text in pages().items():
+        (DOCS / name).write_text(text, encoding="utf-8")

@@ -29,7 +29,7 @@ test: setup-dev
 	@tests/rig/run.sh $(BIN)/pytest -n 2 --dist worksteal $(TESTS)
 
 test-slow: setup-dev
-	@tests/rig/run.sh $(BIN)/pytest -m slow $(TESTS)
+	@tests/rig/run.sh $(BIN)/pytest -n 2 --dist worksteal -m slow $(TESTS)
 
 lint: setup-dev
 	$(BIN)/ruff check .

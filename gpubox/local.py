@@ -13,6 +13,11 @@ from gpubox.errors import UserError
 BOXES = Path("/var/lib/gpubox-local")
 #: Holds a file for each container that is running.
 RUNNING = Path("/run/gpubox-local")
+#: What a cloud's image would come with.
+IMAGE_PACKAGES = (
+    "systemd,systemd-sysv,dbus,libpam-systemd,openssh-server,sudo,cloud-init,locales,ca-certificates,"
+    "e2fsprogs,kmod,curl,git,rsync,less,xz-utils"
+)
 
 
 def as_root() -> list[str]:

@@ -56,14 +56,16 @@ def place(settings: Settings, root: Path, cloud: Cloud, holdings: Holdings) -> P
         plan = make_plan(choice, root, keep={"os": box.tags.get(OS_TAG)} if box else None)
         _protect_data(choice, holdings)
         marks = _marks(plan, fingerprint)
-        if box and _is_this_box(plan, marks, box):
-            return _sized(plan, box.zone, Image(box.image), marks, holdings, kept=box)
+        kept = box if box and _is_this_box(plan, marks, box) else None
+        if kept and not kept.failed:
+            return _sized(plan, kept.zone, Image(kept.image), marks, holdings, kept)
         verdict = preflight.check(plan, cloud, holdings)
         if verdict.refusal:
             skipped.append(Skipped.of(choice, verdict.refusal))
             requests += verdict.requests
             continue
-        placement = _sized(plan, verdict.zones[0], cloud.image(plan), marks, holdings, kept=None)
+        image = Image(kept.image) if kept else cloud.image(plan)
+        placement = _sized(plan, verdict.zones[0], image, marks, holdings, kept)
         return _explained(placement, verdict, cloud, box, [*map(str, skipped), *_how_to_ask(requests, cloud)])
     other = "Change size, zone, maxPrice or the region, or add a fallback. 'gpubox plan --prices' compares regions."
     failure = none_left(skipped, "\n".join(_how_to_ask(requests, cloud)) or other)
@@ -89,8 +91,7 @@ def _marks(plan: Plan, fingerprint: str) -> dict[str, str]:
 def _is_this_box(plan: Plan, marks: dict[str, str], box: Box) -> bool:
     assert plan.size
     return (
-        not box.failed
-        and (plan.size.name, plan.settings.spot) == (box.size, box.spot)
+        (plan.size.name, plan.settings.spot) == (box.size, box.spot)
         and plan.settings.zone in (None, box.zone)
         and box.tags.get(IMAGE_TAG, marks[IMAGE_TAG]) == marks[IMAGE_TAG]
     )
@@ -156,7 +157,7 @@ def _explained(
         f"Quota '{q.name}' in {cloud.region}: this box takes {plan.size.vcpus} of {q.free} free vCPUs."
         for q in verdict.quotas
     ]
-    if old:
+    if old and not placement.kept:
         warnings.append(f"This replaces your {old.size}. /data and your home folder stay; all else on it is lost.")
     return replace(
         placement,

@@ -42,7 +42,8 @@ class Container(pulumi.ComponentResource):
         built, booted = _token(folder / "built"), _token(local.RUNNING / identity.box_id)
         suite, cache = plan.resolution.os.images["local"], str(paths.home() / "images")
         data = resource("data", ["make-data"], "remove-data", [])
-        system = resource("system", ["create", suite, str(port), cache, built], "remove", [data.id, suite, built])
+        create = ["create", suite, local.IMAGE_PACKAGES, cache, str(port), built]
+        system = resource("system", create, "remove", [data.id, suite, built])
         power = resource("power", ["start", booted], "stop", [system.id, booted])
         self.machine = Machine(
             address=pulumi.Output.from_input("127.0.0.1"),

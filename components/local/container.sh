@@ -5,30 +5,33 @@ set -euo pipefail
 export PATH=$PATH:/usr/sbin:/sbin
 readonly folder=$1 name=gpubox-${1##*/} running=/run/gpubox-local/${1##*/}
 readonly root=$folder/root
-readonly packages=systemd,systemd-sysv,dbus,libpam-systemd,openssh-server,sudo,cloud-init,locales,ca-certificates,e2fsprogs,kmod,curl,git,rsync,less,xz-utils
 
-# image SUITE CACHE: sets IMAGE to a tar of the base system, which is built once and then kept.
+# image SUITE PACKAGES CACHE: sets IMAGE to a tar of the base system, which is built once and then kept.
 image() {
-  IMAGE=$2/$1-$(cksum <<<"$packages" | cut -d ' ' -f 1).tar
-  [[ -d $2 ]] || install -d -o "${SUDO_UID:-0}" "$2"
+  IMAGE=$3/$1-$(cksum <<<"$2" | cut -d ' ' -f 1).tar
+  [[ -d $3 ]] || install -d -o "${SUDO_UID:-0}" "$3"
   {
     flock 8
     if [[ ! -s $IMAGE ]]; then
       echo "Building a Debian $1 image. This is done once, and takes a minute or two."
-      mmdebstrap --quiet --variant=apt --format=tar --include="$packages" "$1" "$IMAGE.part" </dev/null
+      mmdebstrap --quiet --variant=apt --format=tar --include="$2" "$1" "$IMAGE.part" </dev/null
       mv "$IMAGE.part" "$IMAGE"
     fi
-  } 8<"$2"
+  } 8<"$3"
 }
 
-make-data() { install -d "$folder/data"; }
+make-data() {
+  # Other users of this machine must not reach the container's setuid programs.
+  install -d -m 750 -g "${SUDO_GID:-0}" "$folder"
+  mkdir -p "$folder/data"
+}
 
-# create SUITE PORT CACHE TOKEN
+# create SUITE PACKAGES CACHE PORT TOKEN
 create() {
   local seed=$root/var/lib/cloud/seed/nocloud unit
   remove
   make-data
-  image "$1" "$3"
+  image "$1" "$2" "$3"
   mkdir "$root"
   tar -xf "$IMAGE" -C "$root" --numeric-owner --exclude='./dev/*'
   rm -f "$root"/etc/ssh/ssh_host_* "$root/etc/machine-id"
@@ -41,7 +44,7 @@ create() {
   # It shares this machine's network: it must not configure it, ask a metadata service, or listen beyond loopback.
   printf '%s\n' 'datasource_list: [NoCloud]' 'network: {config: disabled}' 'apt: {preserve_sources_list: true}' \
     'growpart: {mode: "off"}' 'resize_rootfs: false' 'locale: C.UTF-8' >"$root/etc/cloud/cloud.cfg.d/90-gpubox.cfg"
-  echo "ListenAddress 127.0.0.1:$2" >"$root/etc/ssh/sshd_config.d/00-listen.conf"
+  echo "ListenAddress 127.0.0.1:$4" >"$root/etc/ssh/sshd_config.d/00-listen.conf"
   for unit in networking.service systemd-networkd.service systemd-networkd-wait-online.service console-getty.service; do
     ln -sf /dev/null "$root/etc/systemd/system/$unit"
   done
@@ -51,7 +54,7 @@ create() {
     cp /etc/ssl/certs/ca-certificates.crt "$root/etc/ssl/certs/"
   fi
   printf '%s\n' "--bind=$folder/data:/data" >"$folder/options"
-  echo "$4" >"$folder/built"
+  echo "$5" >"$folder/built"
 }
 
 # Control groups of its own, which systemd would give it if this machine ran systemd.

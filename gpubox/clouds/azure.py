@@ -72,11 +72,14 @@ class Azure:
             self._arm.call("POST", path, _VM_API)
         except Unknown as error:
             raise UserError(f"Azure would not start the box: {error}", remedy) from None
-        deadline = time.monotonic() + 600
-        while not ((box := self.holdings(box_id).box) and box.running):
+        for _ in range(120):
             time.sleep(5)
-            if time.monotonic() > deadline or ((box := self.holdings(box_id).box) and box.failed):
-                raise UserError("The box did not start.", remedy)
+            box = self.holdings(box_id).box
+            if box and box.running:
+                return
+            if not box or box.failed:
+                break
+        raise UserError("The box did not start.", remedy)
 
     def image(self, plan: Plan) -> Image:
         return Image(plan.settings.image or plan.resolution.os.images["azure"])

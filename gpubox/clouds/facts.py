@@ -32,7 +32,7 @@ class Box:
     boot_gb: int
     running: bool
     tags: dict[str, str]
-    #: Azure keeps a VM whose launch failed.
+    #: Azure keeps a VM whose launch, or last start, failed.
     failed: bool = False
 
 

@@ -19,11 +19,11 @@ driver_works() { has nvidia-smi && timeout 120 nvidia-smi -L; }
 loaded_driver() { nvidia-smi --query-gpu=driver_version --format=csv,noheader | sed -n 1p; }
 
 # module_version KERNEL: the version of that kernel's NVIDIA module, if it has one.
-# Debian and old Ubuntu put the branch in the file's name.
+# Debian and old Ubuntu put the branch in the file's name, and Ubuntu keeps an nvidia.ko.sig near it.
 module_version() {
   local file
   file=$(find "/lib/modules/$1/" -regextype posix-extended \
-    -regex '.*/nvidia(-current|-tesla-[0-9]+|_[0-9]+)?\.ko(\.[a-z]+)?' -print -quit 2>/dev/null) || true
+    -regex '.*/nvidia(-current|-tesla-[0-9]+|_[0-9]+)?\.ko(\.xz|\.zst|\.gz)?' -print -quit 2>/dev/null) || true
   [[ -z $file ]] || modinfo -F version "$file"
 }
 

@@ -63,6 +63,7 @@ def test_our_own_vm_does_not_count_against_us(azure):
 def test_a_vm_whose_launch_failed_does_not_stick(azure):
     settings = {"fallback": [{"size": "Standard_D2s_v5"}]}
     own_vm(azure, T4, azure.place(**settings).marks, state="Failed")
+    assert azure.place(**settings).kept
     azure.market.restricted.add(T4)
     assert azure.place(**settings).plan.size.name == "Standard_D2s_v5"
 

@@ -27,6 +27,8 @@ class StandInCloud:
         self.caller = CALLER
         #: What the next guest gets, besides the GPUs of its size.
         self.hardware = Hardware()
+        #: Called with each new guest before it boots.
+        self.prepare = lambda guest: None
         self.guests, self.disks, self.addresses = {}, {}, {}
         #: The name of every call, in order.
         self.calls = []
@@ -57,6 +59,7 @@ class StandInCloud:
         size = catalog.sizes(self.name)[size_name]
         hardware = replace(self.hardware, gpu=size.gpu, count=size.gpus, nvswitch=size.nvswitch, **hardware)
         self.guests[key] = Guest(user_data, os_name, hardware)
+        self.prepare(self.guests[key])
         return self.guests[key]
 
     @property

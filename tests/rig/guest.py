@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from gpubox import catalog
+from gpubox import catalog, local
 from tests.rig import debs, ubuntu
 from tests.rig.cache import CACHE, ROOT, conda, locked, micromamba
 
@@ -57,7 +57,9 @@ class Guest:
         self.hardware = hardware or Hardware()
         self._disks = {}
         suite = "trixie" if os_name == "debian-13" else "bookworm"
-        self._container("create", suite, str(self.port), str(CACHE / "images"), "rig", user_data=user_data)
+        # With these two in the image, most guests are spared a run of apt. The local stack still has one.
+        packages = f"{local.IMAGE_PACKAGES},tmux,python3-venv"
+        self._container("create", suite, packages, CACHE / "images", str(self.port), "rig", user_data=user_data)
         self._options = [f"--bind-ro={CACHE}"]
         self.write(
             {f"/etc/python3.{minor}/sitecustomize.py": (FILES / "sitecustomize.py").read_text() for minor in (11, 13)}
@@ -133,7 +135,7 @@ class Guest:
 
     def serve(self, url, content, stands_for=None):
         """`stands_for` is the checksum of the real file."""
-        path = f"/etc/rig/downloads/{url.removeprefix('https://')}"
+        path = f"/etc/rig/downloads/{url.partition('://')[2]}"
         self.write({path: content})
         if stands_for:
             own = subprocess.check_output(["sha256sum", self.root / path[1:]], text=True).split()[0]

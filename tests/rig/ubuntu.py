@@ -63,7 +63,8 @@ def _build(folder):
         add(f"nvidia-headless-{name}", depends=f"nvidia-dkms-{name}, nvidia-headless-no-dkms-{name}")
         add(f"nvidia-dkms-{name}", files={f"usr/src/nvidia-{DRIVER}/nvidia.ko": module}, postinst=dkms_script(DRIVER))
         for kernel, tie in ((CURRENT, f">= {DRIVER}"), (OUTDATED, "<= 580.95.05-1")):
-            files = {f"lib/modules/{kernel}/kernel/nvidia-580srv/nvidia.ko": module}
+            place = f"lib/modules/{kernel}/kernel"
+            files = {f"{place}/nvidia-580srv/nvidia.ko": module, f"{place}/nvidia-535srv/bits/nvidia.ko.sig": ""}
             add(f"linux-modules-nvidia-{name}-{kernel}", "1", files, f"linux-image-{kernel}, {common} ({tie})")
         add(f"linux-modules-nvidia-{name}-aws", "1", depends=f"linux-modules-nvidia-{name}-{CURRENT}")
     old_driver(folder, "384.130")

@@ -75,6 +75,7 @@ def test_the_old_deep_learning_image(new_box, monkeypatch):
     assert_installed(box, plan, "352.", "tensorflow")
 
 
+@pytest.mark.slow
 def test_amazon_linux_2023_with_the_toolkit(new_box):
     box = old_machine(new_box, "amazon-linux-2023", "T4")
     plan = box.plan(gpu="T4", os="amazon-linux-2023", toolkit=True, python="3.11")

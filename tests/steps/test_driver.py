@@ -97,6 +97,8 @@ def test_debians_real_driver_builds(new_box, os_name, gpu, branch):
         "rm /boot/vmlinuz-*; apt-get -qq update"
         " && apt-get -qq install -y --no-install-recommends linux-image-cloud-amd64 && rig-boot"
     )
+    if os_name == "debian-13":
+        box.guest.run("apt modernize-sources -y && test -s /etc/apt/sources.list.d/debian.sources")
     plan = box.plan(os=os_name, gpu=gpu)
     assert f"loaded driver {branch}." in box.up(plan, until="driver")["driver"]
     assert "installed" in box.guest.run("dkms status")

@@ -16,10 +16,12 @@ build() {
     echo "Pulumi could not be downloaded, and building it needs $tool. See https://www.pulumi.com/docs/install/" >&2
     exit 2
   done
-  echo "Pulumi could not be downloaded. Building $version instead, once: about 7 minutes on 2 cores." >&2
+  echo "Pulumi could not be downloaded. Building $version instead, once: this takes some minutes." >&2
   mkdir -p "$work"
   cd "$project/tools/engine"
-  go build -o "$work/" -ldflags "-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$version" \
+  # Leaving out inlining and debug data makes the build quicker.
+  go build -o "$work/" -gcflags "all=-l -dwarf=false" \
+    -ldflags "-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$version" \
     github.com/pulumi/pulumi/pkg/v3/cmd/pulumi 2> >(grep -v '^go: downloading' >&2)
   micromamba create --quiet --yes --no-deps --prefix "$work/conda" --channel conda-forge pulumi-sdk-python=3.125.0 >&2
   install "$work/conda/bin/pulumi-language-python" "$work/"

@@ -1,0 +1,32 @@
+"""The user's own cuDNN reaches the box, from a bucket or a file. Chainer has no stand-in device, so its proof fails."""
+
+from tests.rig import nvidia_downloads
+
+
+def test_from_a_bucket_and_from_a_file(new_project):
+    project = new_project("aws-g2-chainer", cudnnArchive="s3://mine/cudnn.tgz").init()
+    cloud, archive = project.cloud, nvidia_downloads.cudnn_archive("8.0")
+    s3 = cloud.client("s3")
+    s3.create_bucket(Bucket="mine")
+    s3.put_object(Bucket="mine", Key="cudnn.tgz", Body=archive)
+
+    def prepare(guest):
+        nvidia_downloads.publish(guest)
+        guest.serve(f"{cloud.url}/mine/cudnn.tgz", archive)
+
+    cloud.prepare = prepare
+    output = project.up(status="failure")
+    assert "installed cuDNN 8.0.5" in output
+    assert "chainer sees 0 of 1 GPU(s): the driver's library does not load" in output
+    assert "X-Amz-Signature" not in output
+    assert "cupy-cuda110" in project.ssh("pip list")
+
+    # The signed address is new on every run, and that alone is no reason to run the step again.
+    project.up(status="failure")
+    assert cloud.guest.step_runs()["cudnn"] == 1
+
+    (project.root / "my cudnn").write_bytes(archive + bytes(4))
+    project.set(cudnnArchive="my cudnn")
+    assert "installed cuDNN 8.0.5" in project.up(status="failure")
+    project.destroy()
+    assert cloud.leftovers() == []

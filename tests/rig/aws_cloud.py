@@ -163,7 +163,8 @@ class AwsCloud(StandInCloud):
     def DescribeSpotInstanceRequests(self, request):
         id = request.values["SpotInstanceRequestId.1"]
         fields = "<type>persistent</type><instanceInterruptionBehavior>stop</instanceInterruptionBehavior>"
-        item = f"<item><spotInstanceRequestId>{id}</spotInstanceRequestId><state>active</state>{fields}</item>"
+        fields += "<state>active</state><status><code>fulfilled</code></status>"
+        item = f"<item><spotInstanceRequestId>{id}</spotInstanceRequestId>{fields}</item>"
         return ec2_reply("DescribeSpotInstanceRequests", f"<spotInstanceRequestSet>{item}</spotInstanceRequestSet>")
 
     def CancelSpotInstanceRequests(self, request):

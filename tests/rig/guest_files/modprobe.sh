@@ -8,7 +8,7 @@ if [ "$1" = -r ]; then
   rm -r "/sys/module/${2:?}"
   exit
 fi
-file=$(find "/lib/modules/$(uname -r)" -regextype posix-extended -regex '.*/nvidia(-current|_[0-9]+)?\.ko(\.xz)?' | head -n 1)
+file=$(find "/lib/modules/$(uname -r)" -regextype posix-extended -regex '.*/nvidia(-current|-tesla-[0-9]+|_[0-9]+)?\.ko(\.xz)?' | head -n 1)
 if [ -z "$file" ]; then
   echo "modprobe: FATAL: Module $1 not found in directory /lib/modules/$(uname -r)" >&2
   exit 1

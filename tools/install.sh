@@ -17,3 +17,5 @@ echo "Installing $1 into .venv" >&2
 [[ -x .venv/bin/pip ]] || "$python" -m venv .venv
 [[ -x .venv/bin/uv ]] || .venv/bin/python -m pip install --quiet uv
 .venv/bin/uv pip install --quiet --python .venv --editable "$1"
+# Shows that the command runs, and leaves its modules compiled so that it starts quickly.
+PYTHONDONTWRITEBYTECODE='' .venv/bin/gpubox resolve --gpu T4 >/dev/null

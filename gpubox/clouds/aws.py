@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
+from botocore.exceptions import ClientError
+
 from gpubox.catalog.rows import Size
 from gpubox.clouds import aws_prices, aws_quotas
 from gpubox.clouds.aws_session import AwsSession, or_refuse, or_unknown
@@ -132,9 +134,14 @@ def signed_address(session: AwsSession, uri: str) -> tuple[str, str]:
     """An address at which a box with no key can fetch an s3:// object for some hours, and the object's ETag."""
     bucket, _, key = uri.removeprefix("s3://").partition("/")
     with or_refuse(f"Cannot read {uri}", "Check the name, and that your AWS user may call s3:GetObject on it."):
-        client = session.client("s3", session.region)
+        # A signature is valid only for the bucket's own region, which S3 names even when it refuses the request.
+        try:
+            reply = session.client("s3", session.region).head_bucket(Bucket=bucket)
+        except ClientError as error:
+            reply = error.response
+        region = reply["ResponseMetadata"]["HTTPHeaders"].get("x-amz-bucket-region", session.region)
+        client = session.client("s3", region)
         etag = client.head_object(Bucket=bucket, Key=key)["ETag"]
-        # A signature is valid only in the bucket's own region, which the request above has found out.
         url = client.generate_presigned_url("get_object", {"Bucket": bucket, "Key": key}, ExpiresIn=6 * 3600)
     return url, etag
 

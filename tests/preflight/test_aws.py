@@ -141,10 +141,12 @@ def test_the_deep_learning_image(aws):
 
 def test_an_s3_object_is_fetched_with_no_key(aws):
     s3 = aws.client("s3")
-    s3.create_bucket(Bucket="mine")
+    s3.create_bucket(Bucket="mine", CreateBucketConfiguration={"LocationConstraint": "eu-west-1"})
     s3.put_object(Bucket="mine", Key="a b/cudnn.tgz", Body=b"archive")
     session = aws_session.AwsSession({"aws:region": "us-east-1"})
-    assert httpx.get(signed_address(session, "s3://mine/a b/cudnn.tgz")[0]).content == b"archive"
+    url, _ = signed_address(session, "s3://mine/a b/cudnn.tgz")
+    assert httpx.get(url).content == b"archive"
+    assert "%2Feu-west-1%2Fs3%2F" in url
     with pytest.raises(UserError, match="Cannot read s3://mine/other"):
         signed_address(session, "s3://mine/other")
 

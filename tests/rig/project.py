@@ -19,6 +19,8 @@ def sealed_environment(home):
     """An environment with no credentials, in which no cloud, price or metadata address is reached."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("AWS_", "ARM_", "AZURE_", "PULUMI_", "SSH_"))}
     return kept | {
+        # Without compiled files, every run of the program would compile the providers' SDKs again.
+        "PYTHONDONTWRITEBYTECODE": "",
         "AWS_EC2_METADATA_DISABLED": "true",
         "AWS_CONFIG_FILE": str(home / "no-aws-config"),
         "AWS_SHARED_CREDENTIALS_FILE": str(home / "no-aws-credentials"),

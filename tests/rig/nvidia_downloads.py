@@ -26,7 +26,7 @@ LIBRARIES = {"2": "6.5.48", "5.1": "5.1.10", "6.0": "6.0.21", "8.0": "8.0.5", "8
 _RUNFILE = """#!/bin/sh
 for option; do
   case $option in
-    --extract=*) to=${option#*=}; mkdir -p "$to"; tail -n +14 "$0" | tar -xz -C "$to" --strip-components=1 parts; exit ;;
+    --extract=*) d=${option#*=}; mkdir -p "$d"; tail -n +14 "$0" | tar -xz -C "$d" --strip-components=1 parts; exit ;;
     --toolkitpath=*) home=${option#*=} ;;
     --silent | --toolkit | --override) given="$given$option" ;;
     --tmpdir=*) ;;

@@ -51,6 +51,7 @@ class Software(pulumi.ComponentResource):
                 return bundle.pack(steps.step(step, plan, login, cudnn), steps.followers(plan, step))
 
             packed = login.apply(pack)
+            text: pulumi.Output[str] = pulumi.Output.secret(packed.apply(lambda packed: packed.text))
             needs: list[pulumi.Resource] = [commands[earlier] for earlier in before]
             if step == "cudnn" and cudnn and cudnn.upload:
                 needs.append(self._upload(name, plan, cudnn, commands["base"]))
@@ -58,7 +59,7 @@ class Software(pulumi.ComponentResource):
                 f"{name}-{step}",
                 connection=self._connection(_DIALS_AFTER_REBOOT if step == "rebooted" else machine.dials),
                 create="bash -s",
-                stdin=packed.apply(lambda packed: pulumi.Output.secret(packed.text)),
+                stdin=text,
                 # A command gets a new id each time it runs, so whatever follows it runs too.
                 triggers=[
                     packed.apply(lambda packed: packed.digest),

@@ -51,6 +51,9 @@ class StackFile:
 
     @classmethod
     def read(cls, path: Path, project: str) -> "StackFile":
+        text = read_text(path, "The file")
+        if bare := re.search(r"^[^#\n]*\bcudnn: +(\d+\.\d0)\b", text, re.MULTILINE):
+            raise UserError(f"Pulumi would read cudnn: {bare[1]} as {bare[1][:-1]}.", f'Quote it: "{bare[1]}".')
         section = _pairs(_compose(path), path).get("config")
         if section is None:
             raise UserError(f"{path} has no 'config:' section.", "Put the settings under one, indented.")
@@ -84,8 +87,6 @@ def cloud_in(path: Path, project: str) -> str:
 def _compose(path: Path) -> yaml.Node | None:
     text = read_text(path, "The file")
     try:
-        if bare := re.search(r"^[^#\n]*\bcudnn: +(\d+\.\d0)\b", text, re.MULTILINE):
-            raise UserError(f"Pulumi would read cudnn: {bare[1]} as {bare[1][:-1]}.", f'Quote it: "{bare[1]}".')
         if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
             raise UserError(f"{path} uses a YAML alias.", "Write the value out.")
         node: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)

@@ -1,8 +1,11 @@
 """Azure refuses many changes to a VM, so gpubox replaces it and keeps the rest."""
 
+import pytest
+
 from tests.rig.guest import wait_for
 
 
+@pytest.mark.slow
 def test_a_new_image_or_market_replaces_the_vm_and_keeps_the_disk_and_the_address(new_project):
     project = new_project("azure-gpu", size="Standard_D2s_v5", spot=False, os="debian-12").init()
     cloud = project.cloud

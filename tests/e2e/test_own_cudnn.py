@@ -1,8 +1,11 @@
 """The user's own cuDNN reaches the box, from a bucket or a file. Chainer has no stand-in device, so its proof fails."""
 
+import pytest
+
 from tests.rig import nvidia_downloads
 
 
+@pytest.mark.slow
 def test_from_a_bucket_and_from_a_file(new_project):
     project = new_project("aws-g2-chainer", cudnnArchive="s3://mine/cudnn.tgz").init()
     cloud, archive = project.cloud, nvidia_downloads.cudnn_archive("8.0")

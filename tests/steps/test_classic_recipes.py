@@ -34,7 +34,7 @@ def assert_installed(box, plan, driver, package):
     ("recipe", "cuda", "driver", "package"),
     [
         ("classic-p2", "8.0.61", "384.", "tensorflow-gpu==1.4.1"),
-        ("classic-nc6", "8.0.44", "367.57", "tensorflow-gpu==0.12.1"),
+        pytest.param("classic-nc6", "8.0.44", "367.57", "tensorflow-gpu==0.12.1", marks=pytest.mark.slow),
     ],
 )
 def test_deb_installs(new_box, recipe, cuda, driver, package):
@@ -45,6 +45,7 @@ def test_deb_installs(new_box, recipe, cuda, driver, package):
     assert_installed(box, plan, driver, package)
 
 
+@pytest.mark.slow
 def test_tensorflow_is_built_for_the_card_once(new_box):
     box = old_machine(new_box, "ubuntu-14.04", "K520")
     plan = box.plan(gpu="K520", recipe="classic-g2", buildFromSource=True)
@@ -56,6 +57,7 @@ def test_tensorflow_is_built_for_the_card_once(new_box):
     assert box.guest.run("grep 'bazel built' /var/log/gpubox/framework.log") == "bazel built for 3.0"
 
 
+@pytest.mark.slow
 def test_chainer_on_the_old_amazon_linux(new_box):
     box = old_machine(new_box, "amazon-linux", "K520")
     plan = box.plan(gpu="K520", recipe="classic-g2-chainer")
@@ -65,6 +67,7 @@ def test_chainer_on_the_old_amazon_linux(new_box):
     assert box.guest.run("grep -c cuda_7.0.28 /etc/rig/fetched") == "1"
 
 
+@pytest.mark.slow
 def test_the_old_deep_learning_image(new_box, monkeypatch):
     box = old_machine(new_box, "amazon-linux", "K80")
     box.guest.write({"/etc/rig/tensorflow-0.10.0-py2-none-any.whl": old_builds.wheel("tensorflow", "0.10.0")})

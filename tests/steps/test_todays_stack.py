@@ -55,7 +55,8 @@ def test_every_step_twice_and_then_without_the_stand_in_device(new_box, cleanup)
     assert "failed:" in box.step(box.plan(cloud="aws", size="g4dn.xlarge"), "proof", ok=False)
 
 
-@pytest.mark.parametrize("release", ["2.21.0", pytest.param("2.16.1", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("release", ["2.21.0", "2.16.1"])
 def test_a_release_that_cannot_find_its_own_wheels_is_repaired(new_box, release):
     box = new_box("ubuntu-22.04", gpu="T4")
     plan = box.plan(gpu="T4", framework=f"tensorflow=={release}")

@@ -75,9 +75,10 @@ def test_plain_jobs_at_the_same_time_keep_their_own_results(desk):
 def test_on_a_full_disk_a_plain_job_gets_no_result_of_the_one_beside_it(desk):
     desk.gpubox("run", "-d", "--keep", "*.pt", f"echo a >model.pt; touch ~/saved; {GATE}")
     desk.gpubox("run", "--cwd", ".", "until [ -e saved ]; do sleep 0.02; done")
-    (notes := desk.box.parent / ".local/state/gpubox/jobs/1/foreign").symlink_to("/dev/full")
+    # Nothing can be written to it. A link to /dev/full would also be read, without end.
+    (notes := desk.box.parent / ".local/state/gpubox/jobs/1/foreign").mkdir()
     desk.gpubox("run", "--keep", "*.pt", "echo b >other.pt")
-    notes.unlink()
+    notes.rmdir()
     go(desk)
     wait()
     assert (pulled(desk, 1), pulled(desk, 3)) == ({"model.pt": "a"}, {"other.pt": "b"})

@@ -8,9 +8,7 @@ from contextlib import contextmanager, suppress
 from subprocess import DEVNULL, PIPE, Popen
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pydantic import TypeAdapter
-
-from gpubox.box import agent_channel, connection, migrations
+from gpubox.box import agent_channel, connection, migrations, models
 from gpubox.box.protocol import VERSION, Curves, Digest, JobFiles, MadeFiles, Overview, Receipt, Revision
 from gpubox.core import ui
 from gpubox.core.errors import Failure, UserError
@@ -81,13 +79,13 @@ class Agent:
         return agent
 
     def overview(self) -> Overview:
-        return _parsed(self._ask("overview"), Overview.model_validate)
+        return _parsed(self._ask("overview"), Overview)
 
     def submit(self, orders: list[dict[str, Any]]) -> Receipt:
-        return _parsed(self._ask("orders", stdin=json.dumps(orders), seconds=_SUBMIT_SECONDS), Receipt.model_validate)
+        return _parsed(self._ask("orders", stdin=json.dumps(orders), seconds=_SUBMIT_SECONDS), Receipt)
 
     def revision(self) -> Revision:
-        return _parsed(self._ask("revision"), Revision.model_validate)
+        return _parsed(self._ask("revision"), Revision)
 
     def cancel(self, numbers: Sequence[int]) -> str:
         """Returns the agent's lines for the user."""
@@ -115,20 +113,20 @@ class Agent:
     def locate(self, jobs: Sequence[tuple[str, int]]) -> list[JobFiles | None]:
         """Takes the user's word for each job, and its number. None stands for a word that means a path on the box."""
         answer = self._ask("jobs", "locate", stdin=json.dumps(jobs))
-        return _parsed(answer, TypeAdapter(list[JobFiles | None]).validate_python)
+        return _parsed(answer, list[JobFiles | None])
 
     def made_files(self, jobs: Sequence[int] = ()) -> MadeFiles:
         """With `jobs`, only those in their own folders."""
-        return _parsed(self._ask("made", *map(str, jobs), seconds=_LISTING_SECONDS), MadeFiles.model_validate)
+        return _parsed(self._ask("made", *map(str, jobs), seconds=_LISTING_SECONDS), MadeFiles)
 
     def digests(self, numbers: Sequence[int]) -> dict[int, Digest]:
         """A job that has not begun has none."""
         answer = self._ask("metrics", "digests", *map(str, numbers), seconds=_METRICS_SECONDS)
-        return _parsed(answer, TypeAdapter(dict[int, Digest]).validate_python)
+        return _parsed(answer, dict[int, Digest])
 
     def curves(self, numbers: Sequence[int]) -> dict[int, Curves]:
         answer = self._ask("metrics", "curves", *map(str, numbers), seconds=_METRICS_SECONDS)
-        return _parsed(answer, TypeAdapter(dict[int, Curves]).validate_python)
+        return _parsed(answer, dict[int, Curves])
 
     def show_logs(self, jobs: Sequence[str], follow: bool, tail: int | None) -> int:
         """Streams the logs to standard output. With `follow`, it returns the first exit status that is not 0."""
@@ -258,14 +256,14 @@ def glance(access: Access, seconds: float = 25) -> Overview | None:
     with suppress(Exception):
         if access.has_keys:
             answer = Remote(access).output(_PROGRAM, "overview", seconds=seconds)
-            return _parsed(answer, lambda fields: Overview.model_validate(migrations.with_job_details(fields)))
+            return _parsed(answer, Overview, migrations.with_job_details)
     return None
 
 
-def _parsed(answer: str, validate: Callable[[Any], _T]) -> _T:
+def _parsed(answer: str, model: type[_T], upgrade: Callable[[Any], Any] = lambda fields: fields) -> _T:
     with suppress(ValueError, TypeError):
         # A shell's start-up files may print something first.
-        return validate(json.loads(answer.strip().rpartition("\n")[2]))
+        return models.parse(model, upgrade(json.loads(answer.strip().rpartition("\n")[2])))
     raise AgentFailure("The box's answer cannot be read.", _DOCTOR)
 
 

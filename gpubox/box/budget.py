@@ -7,8 +7,6 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pydantic import TypeAdapter
-
 from gpubox.box import cost, readings
 from gpubox.box.folder import BoxFolder, File
 from gpubox.box.protocol import BudgetTerms
@@ -64,7 +62,7 @@ def spending(access: Access) -> Spending | None:
 def remember(access: Access, budget: Budget | None) -> None:
     """Notes what `up` hands to the box."""
     if budget or in_force(access):
-        terms = BudgetTerms.model_validate(budget.as_json()) if budget else None
+        terms = BudgetTerms.parse(budget.as_json()) if budget else None
         BoxFolder(access).remember(_HANDED, _Handed(terms, time.time()))
 
 
@@ -112,6 +110,8 @@ def refuse_if_spent(access: Access, budget: Budget, is_running: bool) -> None:
 
 def before_start(access: Access, setting: str | None) -> None:
     """Refuses to start a box whose budget is spent, unless `setting`, which is the stack file's, has raised it."""
+    from pydantic import TypeAdapter
+
     from gpubox.settings.fields import Dollars
 
     if budget := in_force(access):

@@ -15,7 +15,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -26,7 +26,6 @@ from gpubox.core.ssh_config import Access
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
-    from pydantic import TypeAdapter
 
     from gpubox.core.route import Route
 
@@ -48,13 +47,15 @@ class File(Generic[_T]):
     """The format of one file. To change it, raise `version`, and add a step to `migrations`."""
 
     name: str
-    #: A dataclass or a pydantic model.
+    #: A dataclass or a message of the agent's.
     model: type[_T]
     version: int = 1
+    #: None for a large file, since indenting takes Python several times as long.
+    indent: int | None = 2
 
     def load(self, path: Path) -> _T | None:
         """None if the file is missing or damaged. A newer file is read as far as it fits, so that a bill can end."""
-        from gpubox.box import migrations
+        from gpubox.box import migrations, models
 
         with suppress(OSError, ValueError, LookupError, TypeError):
             fields = migrations.fields_in(self.name, path.read_text("utf-8"))
@@ -62,24 +63,19 @@ class File(Generic[_T]):
                 _warn_once(path)
             for old in range(version, self.version):
                 fields = migrations.upgrade(self.name, old, fields)
-            return self._adapter.validate_python(fields)
+            return models.parse(self.model, fields)
         return None
 
     def save(self, path: Path, value: _T) -> None:
+        from gpubox.box import models
+
         if self.is_newer(path):
             raise NewerFile(path)
-        fields = self._adapter.dump_python(value, by_alias=True, exclude_unset=True)
-        paths.write_private(path, json.dumps({**fields, "version": self.version}, indent=2))
+        paths.write_private(path, json.dumps({**models.as_json(value), "version": self.version}, indent=self.indent))
 
     def is_newer(self, path: Path) -> bool:
         version = _raw(path).get("version")
         return isinstance(version, int) and version > self.version
-
-    @cached_property
-    def _adapter(self) -> TypeAdapter[_T]:
-        from pydantic import TypeAdapter
-
-        return TypeAdapter(self.model)
 
 
 @dataclass(frozen=True)

@@ -3,41 +3,27 @@
 provision/agent/ is the other side. Times are in seconds since the epoch, and money is in USD.
 """
 
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
-from pydantic.alias_generators import to_camel
+from msgspec import field
 
 from gpubox.box import migrations
+from gpubox.box.models import BoxPath, Message
 
 #: provision/agent/agent.sh has the same number. Raise both when the commands need more of the agent than it did.
 VERSION = 5
 
 #: A whole number stays one, so that the commands' JSON shows it as the agent sent it.
 Number = int | float
-#: A file's name need not be UTF-8, so the agent sends one character for each of its bytes.
-BoxPath = Annotated[str, AfterValidator(lambda name: name.encode("latin-1").decode(errors="surrogateescape"))]
 
 
-class Message(BaseModel):
-    """Keys that are not declared are kept, since the commands' JSON shows all that the agent sent."""
-
-    model_config = ConfigDict(
-        alias_generator=to_camel, populate_by_name=True, extra="allow", frozen=True, defer_build=True
-    )
-
-    def as_json(self) -> dict[str, Any]:
-        """The keys that it was made from, and no others."""
-        return self.model_dump(by_alias=True, exclude_unset=True)
-
-
-class Terminal(Message):
+class Terminal(Message, frozen=True):
     #: TERM, and the rows and columns with which the job begins.
     name: str
     size: tuple[int, int]
 
 
-class Order(Message):
+class Order(Message, frozen=True):
     """A request for one job."""
 
     script: str = ""
@@ -53,7 +39,7 @@ class Order(Message):
     queue: bool = False
     gpus: int | None = None
     #: The job runs in its own copy of the project.
-    has_copy: bool = Field(default=False, alias="copy")
+    has_copy: bool = field(default=False, name="copy")
     no_sync: bool = False
     server: bool = False
     end_with_main: bool = False
@@ -74,10 +60,10 @@ class Order(Message):
     #: The box takes the order only if it has this revision. The job does not keep it.
     revision: str | None = None
     #: The job reads what the user gives it, and with `terminal` it does so on a terminal.
-    takes_input: bool = Field(default=False, alias="input")
+    takes_input: bool = field(default=False, name="input")
     terminal: Terminal | None = None
     #: The job's own variables. The box takes them out of the order, and leaves their names in `variables`.
-    env: dict[str, str] = Field(default={}, repr=False)
+    env: dict[str, str] = {}
     #: Names with no `env` stand for the variables of the job of `retry_of`.
     variables: list[str] = []
     #: Those that are not masked in the log.
@@ -85,11 +71,16 @@ class Order(Message):
 
     def for_box(self, box_id: str, batch: str) -> dict[str, Any]:
         """The agent takes a `batch` only once, so it is safe to send the orders again."""
-        always = self.model_dump(by_alias=True, include={"script", "folder", "restart", "stop_after", "detached"})
-        return {"box": box_id, "batch": batch} | always | self.model_dump(by_alias=True, exclude_defaults=True)
+        return {"box": box_id, "batch": batch} | self._declared(
+            {"script", "folder", "restart", "stopAfter", "detached"}
+        )
+
+    def __repr__(self) -> str:
+        """The variables may be secrets."""
+        return Message.__repr__(self.changed(env={}))
 
 
-class Revision(Message):
+class Revision(Message, frozen=True):
     """What must be known of a box before it is updated beside its jobs."""
 
     #: Empty if an earlier release has set the box up. It ends with its slash while an update is unfinished.
@@ -99,7 +90,7 @@ class Revision(Message):
     sharing_jobs: list[int]
 
 
-class Usage(Message):
+class Usage(Message, frozen=True):
     """A job's readings, over all of its runs. None stands for what is not known. 100% of the CPU is one core."""
 
     cpu_percent: Number | None = None
@@ -126,10 +117,10 @@ class Usage(Message):
     never_opened_gpu: bool = False
 
 
-class Job(Order):
+class Job(Order, frozen=True, kw_only=True):
     """An order, and how it has gone. `gpus` is the number that the job got."""
 
-    number: int = Field(alias="job")
+    number: int = field(name="job")
     name: str
     #: "unknown" is for a job that was last seen running on a box which is now off.
     state: Literal["queued", "running", "interrupted", "ended", "cancelled", "unknown"]
@@ -199,7 +190,7 @@ class Job(Order):
         return self.status != 0 if self.state == "ended" else self.state == "interrupted" and not self.restart
 
 
-class Pause(Message):
+class Pause(Message, frozen=True):
     """A sweep whose jobs fail quickly with the same error."""
 
     sweep: int
@@ -210,7 +201,7 @@ class Pause(Message):
     running: list[int]
 
 
-class JobReport(Message):
+class JobReport(Message, frozen=True):
     jobs: list[Job]
     #: The end of the latest jobs' logs, by job number.
     tails: dict[str, str] = {}
@@ -220,25 +211,24 @@ class JobReport(Message):
     gpu_faults: list[str] = []
     pauses: list[Pause] = []
 
-    @model_validator(mode="before")
     @classmethod
-    def _upgraded(cls, fields: Any) -> Any:
+    def upgraded(cls, fields: Any) -> Any:
         return migrations.with_sweeps(fields)
 
 
-class JobCache(JobReport):
+class JobCache(JobReport, frozen=True, kw_only=True):
     """The last report that this computer has had from the box."""
 
     at: float
 
 
-class BudgetTerms(Message):
+class BudgetTerms(Message, frozen=True):
     usd: float
     storage_hourly: float
     since: Number
 
 
-class Meter(Message):
+class Meter(Message, frozen=True):
     """The box's own count of its running time and its cost."""
 
     hours: float
@@ -251,7 +241,7 @@ class Meter(Message):
     budget: BudgetTerms | None = None
 
 
-class Watcher(Message):
+class Watcher(Message, frozen=True):
     can_stop: bool
     idle_minutes: Number | None = None
     max_hours: Number | None = None
@@ -264,14 +254,14 @@ class Watcher(Message):
     meter: Meter | None = None
 
 
-class Stop(Message):
+class Stop(Message, frozen=True):
     reason: str
     at: float
     #: "box", "cloud" or "shutdown".
     by: str | None = None
 
 
-class Gpu(Message):
+class Gpu(Message, frozen=True):
     """In place of a number, nvidia-smi may give a remark, such as [N/A] for the load under MIG."""
 
     name: str
@@ -281,19 +271,19 @@ class Gpu(Message):
     fault: str | None = None
 
 
-class Disk(Message):
+class Disk(Message, frozen=True):
     free_gb: float
     total_gb: float
 
 
-class Reporter(Message):
+class Reporter(Message, frozen=True):
     """Each field is None if its setting is off, empty if it works, and otherwise the error."""
 
     results: str | None = None
     notify: str | None = None
 
 
-class Fetched(Message):
+class Fetched(Message, frozen=True):
     """A source of `data` that the box fetches."""
 
     path: str
@@ -305,7 +295,7 @@ class Fetched(Message):
     total_bytes: int
 
 
-class Overview(JobReport):
+class Overview(JobReport, frozen=True, kw_only=True):
     #: Why the box takes no jobs.
     unproven: str | None = None
     gpus: list[Gpu] = []
@@ -317,7 +307,7 @@ class Overview(JobReport):
     reporter: Reporter | None = None
 
 
-class BucketReport(JobReport):
+class BucketReport(JobReport, frozen=True, kw_only=True):
     """The box.json in a results bucket."""
 
     at: float
@@ -339,7 +329,7 @@ class Metric(NamedTuple):
     highest: float
 
 
-class Digest(Message):
+class Digest(Message, frozen=True):
     """What the box has read in a job's metric files."""
 
     metrics: dict[str, Metric] = {}
@@ -355,7 +345,7 @@ class Digest(Message):
 Curves = dict[str, list[tuple[float, float | None]]]
 
 
-class Receipt(Message):
+class Receipt(Message, frozen=True):
     """The answer to a batch of orders."""
 
     numbers: list[int]
@@ -363,18 +353,22 @@ class Receipt(Message):
     waits_for: str
     report: JobReport
 
+    @classmethod
+    def upgraded(cls, fields: Any) -> Any:
+        return {**fields, "report": JobReport.upgraded(fields.get("report"))}
 
-class SyncResult(Message):
+
+class SyncResult(Message, frozen=True):
     sent: int
     removed: int
     #: The files that stay as the box has them, and why.
     kept: dict[BoxPath, str]
 
 
-class JobFiles(Message):
+class JobFiles(Message, frozen=True):
     """Where a job's files are on the box."""
 
-    number: int = Field(alias="job")
+    number: int = field(name="job")
     state: str
     folder: BoxPath
     #: The files that the job made, relative to `folder`.
@@ -395,7 +389,7 @@ class MadeFile(NamedTuple):
     modified: int
 
 
-class MadeFiles(Message):
+class MadeFiles(Message, frozen=True):
     """The files that jobs have made, and that no bucket has."""
 
     #: The home folder, and the same with its links resolved.

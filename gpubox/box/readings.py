@@ -8,7 +8,7 @@ from gpubox.box.protocol import JobCache, JobReport, Meter, Overview
 from gpubox.core.ssh_config import Access
 
 METER = File("meter.json", Meter)
-JOBS = File("jobs.json", JobCache)
+JOBS = File("jobs.json", JobCache, indent=None)
 
 
 def take(access: Access, seconds: float = 25) -> Overview | None:

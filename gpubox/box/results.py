@@ -18,8 +18,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO, TypeVar
 
-from pydantic import TypeAdapter
-
+from gpubox.box import models
 from gpubox.box.boxes import Box
 from gpubox.box.protocol import BucketReport, Curves, Digest
 from gpubox.core.errors import UserError
@@ -46,8 +45,8 @@ class Results:
                 "Once the box runs, 'gpubox status' says whether it can write there.",
             )
         try:
-            # pydantic's own parser would refuse a command line that is not valid UTF-8.
-            report = BucketReport.model_validate(json.loads(contents.getvalue()))
+            # msgspec's own parser would refuse a command line that is not valid UTF-8.
+            report = BucketReport.parse(json.loads(contents.getvalue()))
         except ValueError:
             remedy = "If a newer gpubox has set up the box, upgrade yours. Otherwise the box's next job rewrites it."
             raise UserError(f"{self.place}/box.json cannot be read.", remedy) from None
@@ -56,13 +55,13 @@ class Results:
         asked = {file.key.rpartition("/")[2] for file in self._bucket.files(f"{self._top}/cancel/")}
         due = [job.number for job in report.jobs if str(job.number) in asked and not job.is_finished]
         cancelled = {"state": "cancelled", "why": "cancelled", "paused": False}
-        jobs = [job.model_copy(update=cancelled) if job.number in due else job for job in report.jobs]
+        jobs = [job.changed(**cancelled) if job.number in due else job for job in report.jobs]
         pauses = [
-            pause.model_copy(update={"waiting": waiting})
+            pause.changed(waiting=waiting)
             for pause in report.pauses
             if (waiting := [number for number in pause.waiting if number not in due])
         ]
-        return report.model_copy(update={"jobs": jobs, "pauses": pauses})
+        return report.changed(jobs=jobs, pauses=pauses)
 
     def cancel(self, numbers: Sequence[int]) -> None:
         """The box cancels these jobs when it next starts, before it runs any."""
@@ -75,21 +74,21 @@ class Results:
 
     def digests(self, numbers: Iterable[int]) -> dict[int, Digest]:
         names = {f"metrics/{number // _PAGE * _PAGE}.json" for number in numbers}
-        pages = self._read_each(names, TypeAdapter(dict[int, Digest]))
+        pages = self._read_each(names, dict[int, Digest])
         return {number: digest for page in pages.values() for number, digest in page.items()}
 
     def curves(self, numbers: Iterable[int]) -> dict[int, Curves]:
         names = {f"jobs/{number}/curves.json": number for number in numbers}
-        return {names[name]: found for name, found in self._read_each(names, TypeAdapter(Curves)).items()}
+        return {names[name]: found for name, found in self._read_each(names, Curves).items()}
 
-    def _read_each(self, names: Iterable[str], model: TypeAdapter[_T]) -> dict[str, _T]:
+    def _read_each(self, names: Iterable[str], model: type[_T]) -> dict[str, _T]:
         """Leaves out the files that are not there."""
 
         def read(name: str) -> tuple[str, _T | None]:
             if not self._bucket.download(f"{self._top}/{name}", contents := io.BytesIO()):
                 return name, None
             try:
-                return name, model.validate_python(json.loads(contents.getvalue()))
+                return name, models.parse(model, json.loads(contents.getvalue()))
             except ValueError:
                 remedy = "If a newer gpubox has set up the box, upgrade yours. Otherwise start the box, and ask it."
                 raise UserError(f"{self.place}/{name} cannot be read.", remedy) from None

@@ -8,7 +8,8 @@ import click
 
 from gpubox.box import lookup
 from gpubox.box.boxes import Box
-from gpubox.box.protocol import Job, Message
+from gpubox.box.models import Message
+from gpubox.box.protocol import Job
 from gpubox.cli import job_table, options, submitting
 from gpubox.cli.output import print_json, print_table
 from gpubox.core import ui

@@ -47,8 +47,8 @@ def app() -> None:
 
 
 def main() -> None:
-    # These two save a third of a short command's time. pydantic would read every installed package's entry points.
     collect_less_garbage()
+    # pydantic would read every installed package's entry points.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     windows.prepare_process()
     if instruction := os.environ.get(overview.COMPLETE):

@@ -127,8 +127,8 @@ def while_off(report: _Report) -> _Report:
 
     def stopped(job: Job) -> Job:
         if not is_cut_off:
-            return job.model_copy(update={"state": "unknown", "why": "it had not ended when last seen", "left": []})
+            return job.changed(state="unknown", why="it had not ended when last seen", left=[])
         why = "starts again with the box" if job.restart else "interrupted, and will not restart"
-        return job.model_copy(update={"state": "interrupted", "why": why, "left": []})
+        return job.changed(state="interrupted", why=why, left=[])
 
-    return report.model_copy(update={"jobs": [stopped(job) if job.state == "running" else job for job in report.jobs]})
+    return report.changed(jobs=[stopped(job) if job.state == "running" else job for job in report.jobs])

@@ -122,7 +122,7 @@ def _from_box(box: Box, agent: Agent, jobs: list[Job], sources: Sequence[str], d
 def _narrowed(files: JobFiles, wanted: _Wanted) -> JobFiles:
     """A file that the job has not changed is gone from its copy once it has ended, and is still in its code."""
     is_code = not wanted.has_own_folder and not wanted.chosen and files.code and wanted.job.is_finished
-    return files.model_copy(update={"outputs": wanted.files, "folder": files.code if is_code else files.folder})
+    return files.changed(outputs=wanted.files, folder=files.code if is_code else files.folder)
 
 
 def _why_none_on_box(job: Job) -> str:

@@ -25,7 +25,7 @@ def check(order: Order) -> None:
 def order_for(box: Box, order: Order) -> Order:
     """--restart is accepted, so that --rehearse can be added to the line that will really run."""
     grace = box.record.spec.notice_seconds
-    return order.model_copy(update={"rehearse": grace, "has_copy": True, "restart": order.queue, "end_with_main": True})
+    return order.changed(rehearse=grace, has_copy=True, restart=order.queue, end_with_main=True)
 
 
 def follow(box: Box, job: Job) -> int:

@@ -49,7 +49,7 @@ def run(
             place |= {"files_of": source.number} | ({} if cwd else {"folder": source.folder})
         _check_predecessors(earlier)
         place["after"] = sorted({job.number for job in earlier})
-    jobs = _submit(box, [order.model_copy(update=place) for order in orders], sync)
+    jobs = _submit(box, [order.changed(**place) for order in orders], sync)
     if box.record.spot and not first.restart and not first.takes_input and not first.rehearse:
         ui.remark(
             "This is a spot box, and the job will not be restarted if the cloud interrupts it. "

@@ -35,12 +35,12 @@ def orders(common: Order, command: Sequence[str], each: Sequence[str], name: str
     if lists := [glob for glob in keep if re.search(r",\s*\*|\{[^}]*,", glob)]:
         raise UserError(f"--keep {lists[0]} is a list.", "Give --keep once for each pattern.")
     combinations = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-    return [_with_variables(common.model_copy(update=_fields(command, name, keep, values))) for values in combinations]
+    return [_with_variables(common.changed(**_fields(command, name, keep, values))) for values in combinations]
 
 
 def _with_variables(order: Order) -> Order:
     filled = {name: _filled(value, order.values) for name, value in order.env.items()}
-    return order.model_copy(update=variables.fields(order, filled)) if filled else order
+    return order.changed(**variables.fields(order, filled)) if filled else order
 
 
 def _fields(command: Sequence[str], name: str, keep: Sequence[str], values: Values) -> dict[str, object]:

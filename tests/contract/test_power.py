@@ -95,7 +95,7 @@ def test_stop_does_not_wait_for_an_ssh_that_hangs(box, tmp_path, capsys, cleanup
     hangs.touch()
     cleanup.callback(hangs.unlink)
     box.ssh_runs(f"touch '{began}'; while [ -e '{hangs}' ]; do sleep 0.2; done")
-    readings.remember(box.record.access, JobReport(jobs=JOBS))
+    readings.remember(box.record.access, JobReport.parse({"jobs": JOBS}))
     start = time.monotonic()
     gpubox("stop")
     # The call itself would be given up after 25 seconds.

@@ -52,7 +52,7 @@ class Watched:
         self.rounds, self.round = [], lambda check: False
 
     def read_report(self):
-        return BucketReport.model_validate(self.saved)
+        return BucketReport.parse(self.saved)
 
     def refuse_if_changed(self):
         pass

@@ -111,7 +111,7 @@ def test_a_gpu_that_answers_with_an_error_is_not_idle(machine):
 
 def test_status_shows_every_recorded_gpu(machine):
     machine.gpus(*RECORDED.values(), RECORDED["H100 MIG idle"]._replace(used_mib="[Insufficient Permissions]"))
-    lines = [status._gpu(Gpu.model_validate(gpu)) for gpu in importlib.import_module("overview").gpus()]
+    lines = [status._gpu(Gpu.parse(gpu)) for gpu in importlib.import_module("overview").gpus()]
     shown = dict(zip([*RECORDED, "denied"], lines, strict=True))
     assert shown["H100 loaded"] == "NVIDIA H100 80GB HBM3, 100% busy, 19818 of 81559 MiB"
     assert shown["H100 MIG loaded"] == "NVIDIA H100 80GB HBM3, load not reported, 11125 of 81559 MiB"

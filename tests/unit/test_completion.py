@@ -38,7 +38,7 @@ def add_box(root, stack, box_id, jobs, **fields):
     record = records.Record(str(root), stack, box_id, "aws", "", "torch", project_name=root.name, **fields)
     records.save(record)
     listed = [{"job": number, "name": name, "state": state} for number, (name, state) in enumerate(jobs.items(), 1)]
-    readings.remember(record.access, JobReport(jobs=listed))
+    readings.remember(record.access, JobReport.parse({"jobs": listed}))
     return record.access.folder
 
 

@@ -15,7 +15,7 @@ HOUR = 3600
 
 def numbered(*jobs):
     return [
-        Job.model_validate({"job": number, "name": "a", "box": "b", "queue": True, "sweep": 1} | job)
+        Job.parse({"job": number, "name": "a", "box": "b", "queue": True, "sweep": 1} | job)
         for number, job in enumerate(jobs, 1)
     ]
 

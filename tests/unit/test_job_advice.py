@@ -19,8 +19,11 @@ from gpubox.jobs import advice, attaching, receipts
     ],
 )
 def test_an_error_that_comes_of_running_on_a_box_is_followed_by_its_remedy(monkeypatch, error, takes_input, expected):
-    job = Job.model_construct(number=2, state="ended", status=1, error=error, takes_input=takes_input)
-    overview, said = SimpleNamespace(jobs=[Job.model_construct(number=1, error="bdb.BdbQuit"), job], pauses=[]), []
+    job = Job(number=2, name="b", state="ended", status=1, error=error, takes_input=takes_input)
+    overview, said = (
+        SimpleNamespace(jobs=[Job(number=1, name="a", state="ended", error="bdb.BdbQuit"), job], pauses=[]),
+        [],
+    )
     monkeypatch.setattr(attaching.Agent, "of", lambda box: SimpleNamespace(overview=lambda: overview))
     monkeypatch.setattr(attaching.logs, "stream", lambda *_, **__: 1)
     monkeypatch.setattr(attaching, "_with_input", lambda *_: 1)
@@ -51,7 +54,7 @@ TIMED_OUT = {"status": 124, "timeout": 5400, "why": "ended with 124: it reached 
 def advised(monkeypatch, usage, job, prices=PRICES, cloud="aws"):
     monkeypatch.setattr("gpubox.box.market.prices", lambda *_: prices)
     box = SimpleNamespace(record=Record("", "a", "", cloud, "", "torch", size="g5.xlarge"), cloud=None)
-    ended = Job.model_validate({"job": 1, "name": "a", "state": "ended", "status": 0, "usage": USED | usage} | job)
+    ended = Job.parse({"job": 1, "name": "a", "state": "ended", "status": 0, "usage": USED | usage} | job)
     return advice.of(ended, lambda: advice.shelf_of(box))
 
 
@@ -106,5 +109,5 @@ def test_no_size_is_called_cheaper_without_a_lower_price(monkeypatch):
 
 def test_a_receipt_does_not_say_that_a_small_program_had_no_ram():
     usage = USED | {"meanMemoryGb": 0, "peakMemoryGb": 0.02}
-    job = Job.model_validate({"job": 1, "name": "a", "state": "ended", "usage": usage})
+    job = Job.parse({"job": 1, "name": "a", "state": "ended", "usage": usage})
     assert receipts.of(job)[-1].text == "mean under 0.01 GB, peak 0.02 GB, of 16 GB"

@@ -45,7 +45,7 @@ def test_a_jobs_summary_is_masked_throughout(monkeypatch):
     monkeypatch.setenv("GPUBOX_ENV", "KEY")
     monkeypatch.setenv("KEY", "it's/secret")
     (run,) = sweeps.orders(Order(), ["train", "{k}"], ["k=it's/secret"], "", ["{k}.pt"])
-    masked = MASKING["Masks"]().in_all(run.model_dump(include={"script", "name", "keep"}))
+    masked = MASKING["Masks"]().in_all({"script": run.script, "name": run.name, "keep": run.keep})
     assert masked == {"script": masked["script"], "name": "k=KEY", "keep": ["$KEY.pt"]}
     assert "$KEY" in masked["script"] and "secret" not in masked["script"]
 

@@ -79,7 +79,7 @@ class Box:
         return importlib.import_module("job_report").summary(self.job)
 
     def usage(self):
-        return Usage.model_validate(self.summary()["usage"])
+        return Usage.parse(self.summary()["usage"])
 
     def keeps_awake(self):
         return bool(

@@ -60,7 +60,7 @@ def test_two_commands_at_once_update_the_agent_of_release_0_2_0(new_box, tmp_pat
     assert main_pid(guest, "watcher") not in (0, old_watcher)
     state = "cat /run/gpubox/watcher.json"
     wait_for(lambda: "clocks" in guest.run(state), "the new watcher's first look")
-    watcher = protocol.Watcher.model_validate_json(guest.run(state))
+    watcher = protocol.Watcher.parse(json.loads(guest.run(state)))
     assert (watcher.idle_minutes, watcher.max_hours, watcher.trouble) == (45, 7, None)
 
     assert "Job 2 is cancelled" in gpubox("cancel", "2").stdout

@@ -28,13 +28,15 @@ _NAMES_SHOWN = 10
 Progress = Callable[[int, int], None]
 
 
-class Outcome(SyncResult):
+class Outcome(SyncResult, frozen=True):
     files: int
-    #: The answer to the orders, if any went with the sync.
-    receipt: Receipt | None
     #: The jobs that use the code in ~/project, so that the files wait beside it.
     waits_for: list[int]
     withheld: list[str]
+    #: Sentences on what the user may expect the jobs to get, and they do not.
+    remarks: list[str]
+    #: The answer to the orders, if any went with the sync.
+    receipt: Receipt | None = None
 
     def check_script(self, script: str) -> None:
         """Refuses a script that is about to run in the box's project, and names a file that is not up to date there."""
@@ -43,9 +45,6 @@ class Outcome(SyncResult):
                 f"The setup script uses {names[0]}, which cannot be updated while job {self.waits_for[0]} runs.",
                 "Wait for that job, or cancel it. Then run this again.",
             )
-
-    #: Sentences on what the user may expect the jobs to get, and they do not.
-    remarks: list[str]
 
     @property
     def summary(self) -> str:
@@ -92,8 +91,8 @@ def send(
         result = box.receive()
         if orders:
             box.send(orders)
-        receipt = box.receive() if orders else None
-        return Outcome(**result, files=len(entries), receipt=receipt, remarks=list_files().remarks)
+        outcome = Outcome.parse(result | {"files": len(entries), "remarks": list_files().remarks})
+        return outcome.changed(receipt=Receipt.parse(box.receive())) if orders else outcome
 
     return agent.sync(talk)
 

@@ -42,7 +42,7 @@ class _Record:
     folders: dict[str, Source] = field(default_factory=dict)
 
 
-_FILE = File("pulled-files.json", _Record)
+_FILE = File("pulled-files.json", _Record, indent=None)
 
 
 def _read() -> _Record:

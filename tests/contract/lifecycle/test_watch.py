@@ -27,7 +27,9 @@ def taken(lab, monkeypatch):
             "stop": {"by": "cloud", "reason": "it had notice", "at": now},
             "jobs": jobs,
         }
-        monkeypatch.setattr(watcher, "Results", lambda _: SimpleNamespace(read_report=lambda: BucketReport(**report)))
+        monkeypatch.setattr(
+            watcher, "Results", lambda _: SimpleNamespace(read_report=lambda: BucketReport.parse(report))
+        )
 
     return make
 

@@ -21,7 +21,9 @@ def page_of(ends):
         points = [(step * 1000, (end or 1) + 1 / (1 + step)) for step in range(50)] + [(50_000, end)]
         curves[number] = {"val_loss": points, MARKUP: [(0, 1), (1, 1)], "score": [(0, number)]}
         metrics = {key: Metric(line[-1][1] or math.nan, line[-1][0], 0, 9) for key, line in curves[number].items()}
-        job = Job(job=number, name=f"n={number}", state="ended", status=0, values={"n": f"{MARKUP}{number}"}, sweep=1)
+        job = Job(
+            number=number, name=f"n={number}", state="ended", status=0, values={"n": f"{MARKUP}{number}"}, sweep=1
+        )
         entries.append(ranking.Entry(job, Digest(metrics=metrics)))
     goal, source = ranking.Goal("val_loss", True), SimpleNamespace(curves=lambda _: curves)
     return comparison_page.render(Comparison(ranking.ranked(entries, goal), goal, SimpleNamespace(at=0), source))

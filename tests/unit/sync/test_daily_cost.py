@@ -12,7 +12,7 @@ from gpubox.jobs import log_names
 from gpubox.planning import services
 
 SPY = "import atexit, runpy, sys; atexit.register(lambda: print(*sys.modules)); runpy.run_module('gpubox')"
-SLOW = {"httpx", "cryptography", "rich.console", "pulumi", "boto3", "gpubox.catalog", "gpubox.settings.model"}
+SLOW = {"httpx", "cryptography", "rich.console", "pulumi", "boto3", "gpubox.catalog", "pydantic"}
 
 
 @pytest.mark.parametrize(

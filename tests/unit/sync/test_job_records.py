@@ -299,7 +299,7 @@ def test_a_path_into_the_project_leads_to_the_job_s_copy(desk, monkeypatch):
 
 def test_the_agent_and_the_commands_name_a_job_s_fields_alike():
     fields = runpy.run_path(str(ROOT / "provision/agent/records.py"))["Summary"].__annotations__
-    known = {field.alias for field in Job.model_fields.values()}
+    known = set(Job.__struct_encode_fields__)
     # The first kind is for the agent alone, and the second is added when an old record is read.
     assert (set(fields) - known, known - set(fields)) == (
         {"batch", "code", "inThisBoot", "submitted"},

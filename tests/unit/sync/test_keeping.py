@@ -62,7 +62,7 @@ def test_init_asks_for_a_bucket_on_each_cloud_alone(desk):
 
 @pytest.mark.parametrize(("power", "takes_cancels"), [("stopped", True), ("stopped", False), ("running", True)])
 def test_a_cancel_goes_through_the_bucket_only_if_the_box_will_read_it(desk, monkeypatch, power, takes_cancels):
-    jobs = [Job(job=number, name=f"n={number}", state="queued").as_json() for number in (1, 2)]
+    jobs = [Job(number=number, name=f"n={number}", state="queued").as_json() for number in (1, 2)]
     report, stored = json.dumps({"at": 1, "jobs": jobs, "takesCancels": takes_cancels}).encode(), {}
     bucket = SimpleNamespace(
         download=lambda key, sink: sink.write(report),

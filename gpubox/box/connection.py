@@ -4,7 +4,7 @@ import re
 import time
 from dataclasses import replace
 
-from gpubox.box import firewall, records
+from gpubox.box import records
 from gpubox.box.boxes import Box
 from gpubox.box.state import State
 from gpubox.core import ui
@@ -55,6 +55,8 @@ def connect(
     if box.record.is_private:
         _follow_address(box)
     if box.is_billed and not box.record.jump_host:
+        from gpubox.box import firewall
+
         firewall.offer_to_admit(box)
     reason, spec, size = remote.why_unreachable(), box.record.spec, box.record.size
     seconds = patience + spec.extra_boot_seconds(size) if patience and spec.owns_machine else 0

@@ -15,12 +15,12 @@ import re
 import tempfile
 from collections import deque
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO, TypeVar
 
 from gpubox.box import models
 from gpubox.box.boxes import Box
 from gpubox.box.protocol import BucketReport, Curves, Digest
+from gpubox.core import threads
 from gpubox.core.errors import UserError
 from gpubox.providers.abilities import Bucket
 from gpubox.providers.resources import StoredFile, results_folder
@@ -69,7 +69,7 @@ class Results:
         def ask(number: int) -> None:
             self._bucket.upload(f"{self._top}/cancel/{number}", b"")
 
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
+        with threads.pool(_AT_ONCE) as pool:
             _ = [*map(ask, numbers[:1]), *pool.map(ask, numbers[1:])]
 
     def digests(self, numbers: Iterable[int]) -> dict[int, Digest]:
@@ -95,7 +95,7 @@ class Results:
 
         # The first request may have to find out how to sign in, so it goes alone.
         names = list(names)
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
+        with threads.pool(_AT_ONCE) as pool:
             answers = [*map(read, names[:1]), *pool.map(read, names[1:])]
         return {name: found for name, found in answers if found is not None}
 

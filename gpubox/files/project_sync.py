@@ -4,7 +4,6 @@ import os
 import shlex
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -15,7 +14,7 @@ from gpubox.box.agent import Agent, Dropped
 from gpubox.box.boxes import Box
 from gpubox.box.folder import File
 from gpubox.box.lookup import other_repository
-from gpubox.core import ssh_reuse, ui
+from gpubox.core import ssh_reuse, threads, ui
 from gpubox.core.errors import UserError
 from gpubox.core.ssh import Remote
 from gpubox.files.sync import data, listing, sending
@@ -76,9 +75,9 @@ def sync(box: Box, force: bool = False, orders: list[dict[str, Any]] | None = No
             remarks = data.send(agent, folders, force, progress)
         for remark in remarks:
             ui.remark(remark)
-    with ThreadPoolExecutor(_WORKERS_AT_ONCE) as pool:
-        for warning in pool.map(lambda node: _to_worker(box, node, files, folders, force), range(1, box.record.nodes)):
-            if warning:
+    if workers := range(1, box.record.nodes):
+        with threads.pool(_WORKERS_AT_ONCE) as pool:
+            for warning in filter(None, pool.map(lambda node: _to_worker(box, node, files, folders, force), workers)):
                 ui.remark(warning)
     return outcome
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from gpubox.core import threads
 from gpubox.core.errors import Failure, UserError
 from gpubox.providers.abilities import (
     Ability,
@@ -118,7 +118,7 @@ class CloudClient:
         machines = [*found.workers.values(), *([found.head] if found.head and not on else [])]
         due = [machine for machine in machines if power_of(machine) != ("running" if on else "stopped")]
         # A machine that fails does not hold up the others.
-        with ThreadPoolExecutor(16) as pool:
+        with threads.pool(16) as pool:
             switching = [pool.submit(self.control.start if on else self.control.stop, machine) for machine in due]
         for outcome in switching:
             outcome.result()

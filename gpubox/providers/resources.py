@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from gpubox.core import threads
 from gpubox.core.errors import Failure, UserError
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def run_checks(*checks: Callable[[], str | None]) -> str | None:
 
     A check that raises Unknown does not keep the others from refusing.
     """
-    with ThreadPoolExecutor(len(checks)) as pool:
+    with threads.pool(len(checks)) as pool:
         runs = [pool.submit(check) for check in checks]
     answered = [run for run in runs if not isinstance(run.exception(), Unknown)]
     if reason := next(filter(None, (run.result() for run in answered)), None):

@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from gpubox.core import ui
@@ -45,11 +46,12 @@ def copy(remote: Remote, copies: list[Copy], is_push: bool, force: bool) -> None
 
 def _drop_parts(copy: Copy) -> None:
     """macOS's openrsync finishes a file that was cut off, and leaves its first part behind."""
-    for name in copy.due:
-        folder, base = posixpath.split(copy.target_of(name))
-        with suppress(OSError):
-            os.unlink(f"{folder}/{_PARTIAL}/{base}")
-            os.rmdir(f"{folder}/{_PARTIAL}")
+    has_parts = cache(lambda folder: os.path.isdir(f"{folder}/{_PARTIAL}"))
+    for folder, _, base in (copy.target_of(name).rpartition("/") for name in copy.due):
+        if has_parts(folder):
+            with suppress(OSError):
+                os.unlink(f"{folder}/{_PARTIAL}/{base}")
+                os.rmdir(f"{folder}/{_PARTIAL}")
 
 
 def _run(command: list[str]) -> int:

@@ -8,6 +8,8 @@ from gpubox.core.errors import UserError
 from gpubox.files.transfer import names
 from gpubox.files.transfer.sides import EXCLUDED, FILE, FOLDER, LINK, Entry, LocalSide, Side, SourceSide, Tree
 
+_FEW = 1000
+
 
 @dataclass
 class Copy:
@@ -42,10 +44,10 @@ class Copy:
         return self.target if self.is_folder else posixpath.dirname(self.target)
 
     def source_of(self, name: str) -> str:
-        return posixpath.join(self.source, name) if name else self.source
+        return f"{self.source}/{name}" if name else self.source
 
     def target_of(self, name: str) -> str:
-        return posixpath.join(self.target, self.renamed.get(name, name)) if name else self.target
+        return f"{self.target}/{self.renamed.get(name, name)}" if name else self.target
 
 
 def select(
@@ -64,7 +66,7 @@ def select(
     place, is_here = _trimmed(receiver.safe_path(destination)), isinstance(receiver, LocalSide)
     # One listing serves either way: a source goes into the destination, or it becomes the destination.
     inside = [_placed(source, trees[_trimmed(source)], place, is_here, into=True) for source in paths]
-    found = receiver.stat([place, *(copy.target_of(name) for copy in inside for name in copy.tree)])
+    found = _at_destination(receiver, place, inside)
     present = found.get(place)
     is_folder = receiver.safe_path(destination).endswith("/") or bool(present and present.leads_to == FOLDER)
     into = is_folder or len(paths) > 1
@@ -82,6 +84,16 @@ def select(
         folder = found.get(_trimmed(copy.folder))
         copy.has_folder = bool(folder and folder.leads_to == FOLDER)
     return copies, read_error
+
+
+def _at_destination(receiver: Side, place: str, copies: list[Copy]) -> dict[str, Entry]:
+    """Many files are looked for only if their folder is there. For a few, that is not worth another call."""
+    found: dict[str, Entry] = {}
+    if sum(len(copy.tree) for copy in copies) > _FEW:
+        found = receiver.stat([place, *(copy.target for copy in copies)])
+        if not (copies := [copy for copy in copies if copy.target in found]):
+            return found
+    return found | receiver.stat([place, *(copy.target_of(name) for copy in copies for name in copy.tree)])
 
 
 def _trimmed(path: str) -> str:
@@ -149,7 +161,7 @@ def _compare(copy: Copy, found: dict[str, Entry], force: bool) -> None:
     emptied: set[str] = set()
     # A folder is listed before what it holds.
     for name, new in copy.tree.items():
-        parent, old = posixpath.dirname(name), found.get(copy.target_of(name))
+        parent, old = name.rpartition("/")[0], found.get(copy.target_of(name))
         if new.kind not in (FOLDER, FILE, LINK) or (name and parent in closed):
             closed.add(name)
             continue

@@ -9,6 +9,7 @@ from subprocess import DEVNULL, PIPE, Popen
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gpubox.box import agent_channel, connection, migrations, models
+from gpubox.box.agent_channel import Channel, Held
 from gpubox.box.protocol import VERSION, Curves, Digest, JobFiles, MadeFiles, Overview, Receipt, Revision
 from gpubox.core import ui
 from gpubox.core.errors import Failure, UserError
@@ -158,14 +159,14 @@ class Agent:
         """What is written to the process goes to the job's console."""
         return self.remote.start(*_GUARD, _PROGRAM, "attach", "input", str(number), stdin=PIPE, stdout=DEVNULL)
 
-    def sync(self, talk: Callable[[agent_channel.Channel], _T], program: str = "sync") -> _T:
+    def sync(self, talk: Callable[[Channel], _T], program: str = "sync", held: Held | None = None) -> _T:
         """Starts the agent's side of a sync of the code or of the "data", and returns what `talk` does."""
 
         def converse() -> _T:
             options = ["-o", f"Compression={'yes' if program == 'sync' else 'no'}", *self._ssh_options()]
             command = self.remote.command(*_GUARD, _PROGRAM, program, options=options)
             try:
-                return agent_channel.converse(command, talk)
+                return agent_channel.converse(command, talk, held)
             except agent_channel.Ended as ended:
                 raise _sync_error(ended) from None
 
@@ -246,6 +247,16 @@ class Agent:
         if done.returncode:
             said = (done.stdout + done.stderr).strip()[-3000:]
             raise AgentFailure(f"The agent could not be updated:\n{said}", "Run this again, or run 'gpubox up'.")
+
+
+def follow_after_sync(channel: Channel, number: int) -> int:
+    """As `Agent.show_logs`, over the sync that has just submitted the job."""
+    try:
+        status = channel.relay(number)
+    finally:
+        channel.process.terminate()
+    ui.current().write(channel.errors(), is_remark=True)
+    return status
 
 
 def glance(access: Access, seconds: float = 25) -> Overview | None:

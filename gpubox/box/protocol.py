@@ -11,7 +11,7 @@ from gpubox.box import migrations
 from gpubox.box.models import BoxPath, Message
 
 #: provision/agent/agent.sh has the same number. Raise both when the commands need more of the agent than it did.
-VERSION = 5
+VERSION = 6
 
 #: A whole number stays one, so that the commands' JSON shows it as the agent sent it.
 Number = int | float

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from gpubox.box import lookup
+from gpubox.box.agent_channel import Held
 from gpubox.box.protocol import Order, Terminal
 from gpubox.cli import job_table, options, submitting, terminal
 from gpubox.core.errors import UserError
@@ -99,7 +100,10 @@ def run(
         rehearsal.check(orders[0])
     box = lookup.find(stack, box_name)
     orders = [rehearsal.order_for(box, orders[0])] if rehearse else orders
-    send = partial(submission.run, box, orders, command, cwd, after, files_of)
+    # In a Windows console, ssh itself must write the log, since it turns on the escape sequences.
+    is_relayed = not (detach or rehearse or takes_input or (os.name == "nt" and sys.stdout.isatty()))
+    held = click.get_current_context().with_resource(Held()) if is_relayed else None
+    send = partial(submission.run, box, orders, command, cwd, after, files_of, held=held)
     jobs = submitting.submit(box, send, bool(stack), yes, command, checks=not no_sync)
     number, news = jobs[0].number, "is queued" if queue else "has begun"
     if each:
@@ -112,7 +116,7 @@ def run(
     else:
         leave = "Ctrl-] leaves it running" if tty else f"Ctrl-C leaves it {'in the queue' if queue else 'running'}"
         print(f"Job {number} {news}. {leave}.", file=sys.stderr)
-        sys.exit(attaching.follow(box, jobs[0]))
+        sys.exit(attaching.follow(box, jobs[0], held))
 
 
 def _terminal() -> Terminal:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from gpubox.box.agent import Agent, Dropped
+from gpubox.box.agent_channel import Held
 from gpubox.box.boxes import Box
 from gpubox.box.folder import File
 from gpubox.box.lookup import other_repository
@@ -57,7 +58,9 @@ def list_of(box: Box, key: Literal["data", "keep"]) -> Sequence[str]:
     return tuple(getattr(from_config({"box:cloud": box.record.cloud, f"box:{key}": text}, "box"), key))
 
 
-def sync(box: Box, force: bool = False, orders: list[dict[str, Any]] | None = None) -> sending.Outcome:
+def sync(
+    box: Box, force: bool = False, orders: list[dict[str, Any]] | None = None, held: Held | None = None
+) -> sending.Outcome:
     """`orders` go with it only if the box needs nothing else before its jobs begin. If so, there is a receipt."""
     inputs = list_of(box, "data")
     files = cache(partial(listing.files_of, *_source(box), inputs))
@@ -66,7 +69,7 @@ def sync(box: Box, force: bool = False, orders: list[dict[str, Any]] | None = No
     if not ssh_reuse.answers(box.access.config):
         files()
     with _progress_bar("Syncing") as progress:
-        outcome = sending.send(agent := Agent.of(box), files, force, progress, orders, folder_of(box))
+        outcome = sending.send(agent := Agent.of(box), files, force, progress, orders, folder_of(box), held)
     for remark in filter(None, [*_news(box, outcome.remarks, is_for_jobs), outcome.warning]):
         ui.remark(remark)
     _mention_dot_env(box)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import IO
 
 from gpubox.box.agent import Agent
+from gpubox.box.agent_channel import Held
 from gpubox.box.boxes import Box
 from gpubox.box.protocol import Job, JobReport
 from gpubox.core import ui
@@ -34,12 +35,12 @@ def find(box: Box, word: str) -> Job:
     return job
 
 
-def follow(box: Box, job: Job) -> int:
+def follow(box: Box, job: Job, held: Held | None = None) -> int:
     """Shows a job until it ends, gives it this command's input if it takes any, and returns the exit status."""
     if job.terminal:
         status = _on_terminal(box, job)
     else:
-        status = _with_input(box, job) if job.takes_input else logs.stream(box, [str(job.number)], follow=True)
+        status = _with_input(box, job) if job.takes_input else logs.stream(box, [str(job.number)], True, held=held)
         outcomes.note_followed(box, job.number, status)
     # Python ends with 1 after an exception, and so does the wait for a job that a paused sweep keeps from running.
     with suppress(UserError):

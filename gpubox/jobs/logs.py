@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import BinaryIO
 
 from gpubox.box import connection
-from gpubox.box.agent import Agent
+from gpubox.box.agent import Agent, follow_after_sync
+from gpubox.box.agent_channel import Held
 from gpubox.box.boxes import Box
 from gpubox.box.protocol import Job
 from gpubox.box.results import Results
@@ -41,12 +42,15 @@ def of_jobs(box: Box, words: Sequence[str], follow: bool, tail: int | None, outp
     return status
 
 
-def stream(box: Box, jobs: Sequence[str], follow: bool, tail: int | None = None) -> int:
+def stream(box: Box, jobs: Sequence[str], follow: bool, tail: int | None = None, held: Held | None = None) -> int:
     """Shows the logs from a box that has just answered. With `follow`, the status is that of the first to fail."""
     remote = Remote(box.access, reuse=True)
     again = f"'gpubox logs {' '.join(jobs)} --follow' shows it again.".replace("  ", " ")
     try:
-        status = Agent(remote, box.record).show_logs(jobs, follow, tail)
+        if held and held.channel:
+            status = follow_after_sync(held.channel, int(jobs[0]))
+        else:
+            status = Agent(remote, box.record).show_logs(jobs, follow, tail)
     except KeyboardInterrupt:
         ui.remark(f"\nThe job goes on. {again} 'gpubox cancel' ends it.")
         return 130

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from gpubox.box import budget, readings
 from gpubox.box.agent import Agent
+from gpubox.box.agent_channel import Held
 from gpubox.box.boxes import Box
 from gpubox.box.protocol import Job, Order
 from gpubox.core import ui
@@ -24,6 +25,7 @@ def run(
     after: Sequence[str] = (),
     files_of: str = "",
     revision: str | None = None,
+    held: Held | None = None,
 ) -> list[Job]:
     """Submits the orders of one `gpubox run`, to run in `cwd` or else in the project. Returns the new jobs.
 
@@ -49,7 +51,7 @@ def run(
             place |= {"files_of": source.number} | ({} if cwd else {"folder": source.folder})
         _check_predecessors(earlier)
         place["after"] = sorted({job.number for job in earlier})
-    jobs = _submit(box, [order.changed(**place) for order in orders], sync)
+    jobs = _submit(box, [order.changed(**place) for order in orders], sync, held)
     if box.record.spot and not first.restart and not first.takes_input and not first.rehearse:
         ui.remark(
             "This is a spot box, and the job will not be restarted if the cloud interrupts it. "
@@ -125,12 +127,12 @@ def retry(
     return _submit(box, list(map(again, due)), sync=bool(project_sync.setting_of(box))) if due else []
 
 
-def _submit(box: Box, orders: list[Order], sync: bool) -> list[Job]:
+def _submit(box: Box, orders: list[Order], sync: bool, held: Held | None = None) -> list[Job]:
     """The orders go over the sync's connection, where there is one."""
     batch = secrets.token_hex(8)
     messages, receipt = [order.for_box(box.record.box_id, batch) for order in orders], None
     if sync:
-        outcome = project_sync.sync(box, orders=messages)
+        outcome = project_sync.sync(box, orders=messages, held=held)
         ui.remark(outcome.summary)
         receipt = outcome.receipt
     receipt = receipt or Agent.of(box).submit(messages)

@@ -4,7 +4,7 @@
 # Usage: agent.sh NAME [ARGUMENT...]
 #
 # gpubox reads the next line before each call. gpubox/box/protocol.py has the same number.
-# Protocol: 5
+# Protocol: 6
 name=$1
 shift
 exec "${0%/*}/python3" -BES "${0%/*}/$name.py" "$@"

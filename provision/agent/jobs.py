@@ -215,6 +215,7 @@ def _become_digest(number: str) -> None:
 
 
 def main(command: str, *words: str) -> int:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     first = words[0] if words else ""
     if command == "show":
         tail = next((int(word[7:]) for word in words if word.startswith("--tail=")), None)
@@ -253,5 +254,4 @@ def main(command: str, *words: str) -> int:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     sys.exit(main(*sys.argv[1:]))

@@ -15,6 +15,8 @@ gpubox/files/sync/ is the other side. Each message is a line of JSON:
          "withheld": [the names that wait for those]}
     in   the end of the input, or the orders of orders.py, which then see the files just as they were sent
     out  its answer
+    in   the end of the input, or a job's number
+    out  that job's log, as `jobs.py show --follow` prints it
 """
 
 from __future__ import annotations
@@ -313,6 +315,11 @@ if __name__ == "__main__":
     try:
         with sync_manifest.locked():
             main()
+        # Other syncs can go on now.
+        if number := sys.stdin.buffer.readline().strip():
+            import jobs
+
+            sys.exit(jobs.main("show", number.decode(), "--follow"))
     except EOFError:
         sys.exit(1)
     except OSError as error:

@@ -25,7 +25,11 @@ ON_THE_BOX = [
 NEEDS_LINUX = {
     "a Unix terminal": ["test_completion", "test_interactive", "test_cli::*asked_on_the_terminal*"],
     "a Unix socket, for a shared connection": ["test_ssh_reuse"],
-    "signals or process ids that Linux's programs know": ["test_engine::*ctrl_c*", "test_engine::*living_up*"],
+    "signals or process ids that Linux's programs know": [
+        "test_engine::*ctrl_c*",
+        "test_engine::*living_up*",
+        "test_following",
+    ],
     "variables to reach a script, which the relay does not pass on": [
         "test_engine::*passphrase_is_asked*",
         "test_jobs::*holds_a_value_of_env*",

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gpubox.box.agent import Agent
-from gpubox.box.agent_channel import Channel
+from gpubox.box.agent_channel import Channel, Held
 from gpubox.box.protocol import Receipt, SyncResult
 from gpubox.core.errors import UserError
 from gpubox.core.windows import change_time_ns
@@ -71,6 +71,7 @@ def send(
     progress: Progress | None = None,
     orders: list[dict[str, Any]] | None = None,
     folder: Path | None = None,
+    held: Held | None = None,
 ) -> Outcome:
     """`orders` are jobs, which the box takes once it has the files. `folder` is the project's, for its commit."""
 
@@ -94,7 +95,7 @@ def send(
         outcome = Outcome.parse(result | {"files": len(entries), "remarks": list_files().remarks})
         return outcome.changed(receipt=Receipt.parse(box.receive())) if orders else outcome
 
-    return agent.sync(talk)
+    return agent.sync(talk, held=held if orders else None)
 
 
 def _send_contents(box: Channel, files: Files, progress: Progress | None) -> None:

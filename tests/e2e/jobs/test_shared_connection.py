@@ -62,3 +62,23 @@ def test_commands_share_one_login_for_as_long_as_it_is_safe(new_job_box, monkeyp
     # An open connection is no way round the pinned host key.
     (access.folder / "known_hosts").write_text(f"{access.alias} {KeyPair.new().public}\n")
     assert "Host key verification failed" in gpubox("sync", status=1)
+
+
+@pytest.mark.slow
+def test_a_job_outlives_the_connection_that_submitted_it_and_showed_its_log(new_job_box, monkeypatch):
+    box = new_job_box()
+    command = [ROOT / ".venv/bin/gpubox", "run", "echo begun; sleep 9000"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "start_new_session": True, "text": True}
+    for reuse in "10":
+        monkeypatch.setenv(ssh_reuse.VARIABLE, reuse)
+        with subprocess.Popen(command, cwd=box.folder, **pipes) as run:
+            assert run.stdout.readline() == "begun\n"
+            os.killpg(run.pid, signal.SIGINT)
+            assert "The job goes on" in run.communicate(timeout=60)[1] and run.returncode == 130
+        wait_for(lambda: not box.guest.run("pgrep -f 'gpubox/[s]ync.py'", check=False), "the follower's end")
+        with subprocess.Popen(command, cwd=box.folder, **pipes) as run:
+            assert run.stdout.readline() == "begun\n"
+            box.guest.run("systemctl stop ssh; kill -KILL $(pgrep -f '^sshd: gpubox@notty')")
+            assert "The connection was lost" in run.communicate(timeout=60)[1] and run.returncode == 255
+        box.guest.run("systemctl start ssh")
+    assert box.states() == ["running"] * 4

@@ -16,7 +16,7 @@ SLOW = {"httpx", "cryptography", "rich.console", "pulumi", "boto3", "gpubox.cata
 
 
 @pytest.mark.parametrize(
-    ("words", "calls"), [("run --name mine true", 2), ("sync", 1), ("jobs", 1), ("status", 2), ("push train.py", 3)]
+    ("words", "calls"), [("run --name mine true", 1), ("sync", 1), ("jobs", 1), ("status", 2), ("push train.py", 3)]
 )
 def test_a_daily_command_loads_nothing_slow_and_makes_few_calls(desk, words, calls):
     desk.write({"train.py": "", "infra/Pulumi.local.yaml": "config:\n  cloud: host\n"})

@@ -18,7 +18,7 @@ def test_an_option_that_does_not_go_with_a_rehearsal_is_refused(desk, option):
 
 @pytest.mark.parametrize(("cloud", "grace"), [("aws", 120), ("azure", 30), ("local", 30)])
 def test_a_rehearsal_has_this_cloud_s_grace_and_is_not_restarted(desk, monkeypatch, cloud, grace):
-    def stop(box, orders: list[Order], *_):
+    def stop(box, orders: list[Order], *_, **__):
         raise UserError(f"grace {orders[0].rehearse}, restart {orders[0].restart}", "")
 
     monkeypatch.setattr(submission, "run", stop)

@@ -29,7 +29,7 @@ class Pulled:
     marks: list[str]
 
 
-_PULLED = File("pulled", Pulled)
+_PULLED = File("pulled", Pulled, indent=None)
 
 
 def note(box: Box, got: Mapping[str, Entry], jobs: Iterable[JobFiles]) -> None:

@@ -114,8 +114,8 @@ def _report_exceptions(copies: list[Copy], receiver: Side) -> None:
     renamed = [
         f"{copy.source_of(name)} is now {copy.target_of(name).removeprefix('./')}".encode(errors="replace").decode()
         for copy in copies
-        for name in copy.due
-        if posixpath.basename(name) != posixpath.basename(copy.renamed.get(name, name))
+        for name, new in copy.renamed.items()
+        if name in copy.due and posixpath.basename(name) != posixpath.basename(new)
     ]
     _report("This computer's disk cannot hold these names:", renamed)
     links = [

@@ -43,6 +43,9 @@ def are_one(folder: str, name: str, other: str) -> bool:
 def renamed(folder: str, names: Collection[str]) -> dict[str, str]:
     """Those that need another name below the folder. A folder comes before what it holds."""
     bases, rivals = {name: legal(name.rpartition("/")[2]) for name in names if name}, defaultdict(list)
+    is_legal = all(name.rpartition("/")[2] == base for name, base in bases.items())
+    if is_legal and len(set(map(folded, bases))) == len(bases):
+        return {}
     for name, base in bases.items():
         rivals[name.rpartition("/")[0], folded(base)].append(name)
     for group in (group for group in rivals.values() if len(group) > 1):

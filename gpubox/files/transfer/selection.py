@@ -70,7 +70,8 @@ def select(
     present = found.get(place)
     is_folder = receiver.safe_path(destination).endswith("/") or bool(present and present.leads_to == FOLDER)
     into = is_folder or len(paths) > 1
-    copies = inside if into else [_placed(paths[0], trees[_trimmed(paths[0])], place, is_here, into=False)]
+    is_placed = into or inside[0].target == place
+    copies = inside if is_placed else [_placed(paths[0], inside[0].tree, place, is_here, into=False)]
     if not is_folder and not force:
         _refuse_if_meant_as_source(sender, receiver, copies, destination, present)
     if present and present.leads_to == FILE and any(copy.target != place for copy in copies):

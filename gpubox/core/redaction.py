@@ -15,32 +15,29 @@ _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"
 _KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(-----END [A-Z ]+-----|(?=\n\n)|\Z)", re.DOTALL)
 _UNIT = r"(?:service|socket|slice|scope|timer|target|mount|device)\b(?!\.\w)"
 _SECRET_NAME = r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|signature|(?:api|access|account|secret)[_-]?key)"
-#: Each pattern hides what it matches, except for its group `kept`.
+#: Each pattern hides what it matches, except for its group `kept`. `run` imports this, so none is compiled here.
 _PATTERNS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        # In a URL: the user and password, the query, and the token of a conda channel.
-        r"(?P<kept>://)[^\s/]+(?=@)",
-        r"(?P<kept>://[^\s?]+\?)[^\s'\"<>]+",
-        r"(?P<kept>://[^\s/]+/t/)[^\s/]+",
-        r"(?P<kept>\b(?:s3|gs)://)[^\s/'\"]+",
-        r"(?<![\w-])[\w-]+(?=\.s3[.-][\w.-]*amazonaws\.com|\.(?:blob|dfs)\.core\.windows\.net)",
-        r"(?P<kept>\bauthorization[\"']?: *[\"']?(?:\w+ )?|\bbearer )[^\s'\"]+",
-        rf"(?P<kept>{_SECRET_NAME}(?:[\"']?=|[\"']: *|: +(?=\S*\d))|[?&]sig=|--(?:token|password)[ =])"
-        r"(?!\$\w|\(hidden\))(?:\"[^\"\n]*\"|'[^'\n]*'|[^\s'\",;&]+)",
-        r"\b(?:hf_|gh[pousr]_|github_pat_|glpat-|pypi-A|pul-|sk-|xox[a-z]-|eyJ)[\w.-]{16,}",
-        r"(?-i:\bA[KS]IA[A-Z0-9]{16}\b|\bAAAA[A-Za-z0-9+/=]{20,})",
-        r"\barn:aws[\w-]*:[^\s'\",]+",
-        # Azure's subscriptions and tenants, and GPUs.
-        r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32,}",
-        # AWS's accounts have 12 digits, and a GPU's serial number has 13.
-        r"(?<![0-9a-z])(?<!\d\.)(?:\d{12,13}|\d{4}-\d{4}-\d{4})(?![0-9a-z])",
-        r"(?P<kept>\b(?:serial(?: number)?|pdi) *[:=] *)\S+",
-        r"\b(?:ip|ec2)(?:-\d{1,3}){4}(?:\.[a-z][\w-]*)*",
-        r"(?<![\w.-])[\w.-]+\.(?:cloudapp\.(?:net|azure\.com)|onmicrosoft\.com)",
-        rf"(?<![\w.+%-])[\w.+%-]+@(?![\w.-]+\.{_UNIT})[\w-]+(?:\.[\w-]+)*\.[a-z]{{2,}}\b",
-        r"(?<![\w:])[0-9a-f]{2}(?::[0-9a-f]{2}){5}(?![\w:])",
-    )
+    # In a URL: the user and password, the query, and the token of a conda channel.
+    r"(?P<kept>://)[^\s/]+(?=@)",
+    r"(?P<kept>://[^\s?]+\?)[^\s'\"<>]+",
+    r"(?P<kept>://[^\s/]+/t/)[^\s/]+",
+    r"(?P<kept>\b(?:s3|gs)://)[^\s/'\"]+",
+    r"(?<![\w-])[\w-]+(?=\.s3[.-][\w.-]*amazonaws\.com|\.(?:blob|dfs)\.core\.windows\.net)",
+    r"(?P<kept>\bauthorization[\"']?: *[\"']?(?:\w+ )?|\bbearer )[^\s'\"]+",
+    rf"(?P<kept>{_SECRET_NAME}(?:[\"']?=|[\"']: *|: +(?=\S*\d))|[?&]sig=|--(?:token|password)[ =])"
+    r"(?!\$\w|\(hidden\))(?:\"[^\"\n]*\"|'[^'\n]*'|[^\s'\",;&]+)",
+    r"\b(?:hf_|gh[pousr]_|github_pat_|glpat-|pypi-A|pul-|sk-|xox[a-z]-|eyJ)[\w.-]{16,}",
+    r"(?-i:\bA[KS]IA[A-Z0-9]{16}\b|\bAAAA[A-Za-z0-9+/=]{20,})",
+    r"\barn:aws[\w-]*:[^\s'\",]+",
+    # Azure's subscriptions and tenants, and GPUs.
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32,}",
+    # AWS's accounts have 12 digits, and a GPU's serial number has 13.
+    r"(?<![0-9a-z])(?<!\d\.)(?:\d{12,13}|\d{4}-\d{4}-\d{4})(?![0-9a-z])",
+    r"(?P<kept>\b(?:serial(?: number)?|pdi) *[:=] *)\S+",
+    r"\b(?:ip|ec2)(?:-\d{1,3}){4}(?:\.[a-z][\w-]*)*",
+    r"(?<![\w.-])[\w.-]+\.(?:cloudapp\.(?:net|azure\.com)|onmicrosoft\.com)",
+    rf"(?<![\w.+%-])[\w.+%-]+@(?![\w.-]+\.{_UNIT})[\w-]+(?:\.[\w-]+)*\.[a-z]{{2,}}\b",
+    r"(?<![\w:])[0-9a-f]{2}(?::[0-9a-f]{2}){5}(?![\w:])",
 ]
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _IPV4 = re.compile(rf"(?<!\d)(?<!\d\.){_OCTET}(?:\.{_OCTET}){{3}}(?!\.?\d)")
@@ -80,7 +77,7 @@ def is_ordinary(name: str, value: str) -> bool:
 
 def without_logins(text: str) -> str:
     """Hides only the user and password in each URL."""
-    return _PATTERNS[0].sub(rf"\g<kept>{HIDDEN}", text)
+    return re.sub(_PATTERNS[0], rf"\g<kept>{HIDDEN}", text)
 
 
 def redact(text: str, names: Iterable[str] = (), variables: Iterable[tuple[str, str]] = ()) -> str:
@@ -88,7 +85,7 @@ def redact(text: str, names: Iterable[str] = (), variables: Iterable[tuple[str, 
     text = _KEY.sub(HIDDEN, _ESCAPES.sub("", text))
     text = _hide_known(text, names, list(variables))
     for pattern in _PATTERNS:
-        text = pattern.sub(lambda found: found.groupdict().get("kept", "") + HIDDEN, text)
+        text = re.sub(pattern, lambda found: found.groupdict().get("kept", "") + HIDDEN, text, flags=re.IGNORECASE)
     return _WORD.sub(_hide_random, _IPV4.sub(_hide_ipv4, _IPV6.sub(_hide_ipv6, text)))
 
 

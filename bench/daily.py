@@ -3,7 +3,6 @@
 Usage, with what the tests need: tests/rig/run.sh .venv/bin/python -m bench.daily [ROUNDS]
 """
 
-import os
 import shlex
 import statistics
 import subprocess
@@ -11,18 +10,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from bench.commands import GPUBOX, job_box, seconds_of
 from gpubox.box import fingerprint, records
 from gpubox.core import ssh_reuse
 from gpubox.core.ssh import Remote
 
 _ROUNDS, _FILES, _FILES_A_FOLDER = 15, 5000, 25
 _EDIT = "edit, then run"
-_MOST = {"run -- true": 1.5, "status": 1.5, "push": 1.5, _EDIT: 1.0}
+_MOST = 1.0
 _CHECK_MOST_SECONDS = 0.03
 #: Times all that `run` does to check an unchanged project, its imports included, in a process that has done the rest.
 _CHECK = """
@@ -37,34 +36,18 @@ revision = submitting.submit(box, lambda revision: revision, is_named=False, yes
 print(time.perf_counter() - began)
 assert revision == "none"
 """
-_GPUBOX = str(Path(sys.executable).with_name("gpubox"))
 #: The median seconds of each side.
 Row = dict[str, float]
 
 
-def _seconds(command: Sequence[str], expected: str = "", **variables: str) -> float:
-    """To the command's end or, if a line is expected of it, to that line."""
-    began = time.monotonic()
-    with subprocess.Popen(
-        command, env=os.environ | variables, text=True,
-        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-    ) as process:  # fmt: skip
-        assert process.stdout
-        line = process.stdout.readline() if expected else ""
-        at_line = time.monotonic()
-        errors = process.communicate()[1]
-    assert (process.returncode, line.strip()) == (0, expected), (command, line, errors)
-    return (at_line if expected else time.monotonic()) - began
-
-
 def _compare(by_hand: Sequence[str], words: Sequence[str], rounds: int, prepare: Callable[[], str] = str) -> Row:
     """`prepare` comes before each command, and returns the line to wait for, if any."""
-    config, ours = records.everything()[0].access.config, [_GPUBOX, *words]
+    config, ours = records.everything()[0].access.config, [GPUBOX, *words]
     sides = {
-        "by hand": partial(_seconds, by_hand),
-        "no reuse": partial(_seconds, ours, **{ssh_reuse.VARIABLE: "0"}),
-        "first": partial(_seconds, ours),
-        "following": partial(_seconds, ours),
+        "by hand": partial(seconds_of, by_hand),
+        "no reuse": partial(seconds_of, ours, **{ssh_reuse.VARIABLE: "0"}),
+        "first": partial(seconds_of, ours),
+        "following": partial(seconds_of, ours),
     }
     samples: dict[str, list[float]] = {name: [] for name in sides}
     for _ in range(rounds + 1):
@@ -129,16 +112,7 @@ def compare_all(box: Any, rounds: int) -> dict[str, Row]:
 
 def measure(folder: Path, rounds: int) -> tuple[dict[str, Row], float]:
     """Also returns the seconds that the check for changed settings and dependencies adds to `run`."""
-    from tests.rig.job_box import JobBox
-    from tests.rig.project import sealed_environment
-
-    sealed = sealed_environment(folder)
-    os.environ.clear()
-    os.environ.update(sealed)
-    with closing(JobBox(folder, "g4dn.xlarge", gpu="T4", driver="580.178.04")) as box:
-        # As a user's is, the command is run in a project, whose files it must read.
-        (box.folder / "Pulumi.yaml").write_text("name: daily\nruntime: python\n")
-        os.chdir(box.folder)
+    with job_box(folder, size="g4dn.xlarge", gpu="T4", driver="580.178.04") as box:
         check = check_seconds(box.folder, box.code, rounds)
         return compare_all(box, rounds), check
 
@@ -151,8 +125,9 @@ def main() -> int:
     for name, row in found.items():
         by_hand = row.pop("by hand")
         cells = "".join(f"   {side} {seconds:.2f} s = {seconds / by_hand:.2f}" for side, seconds in row.items())
-        print(f"{name:<15} by hand {by_hand:.2f} s{cells}   at most {_MOST[name]}")
-        is_missed |= max(row["first"], row["following"]) > _MOST[name] * by_hand
+        print(f"{name:<15} by hand {by_hand:.2f} s{cells}   following: at most {_MOST}")
+        # The other two sides log in, which is all that `ssh true` does.
+        is_missed |= row["following"] > _MOST * by_hand
     return int(is_missed)
 
 

@@ -70,11 +70,16 @@ class Network(pulumi.ComponentResource):
             vpc_id=vpc.id,
             cidr_block="10.42.0.0/24",
             availability_zone=args.placement.zone,
+            # Only workers need this, since the head has its Elastic IP, and the provider takes ten seconds to set it.
             # The same setting on the instance would read as false while it is stopped, and so replace it.
-            map_public_ip_on_launch=True,
+            map_public_ip_on_launch=bool(args.workers),
             tags=tags,
-            # A replacement subnet in another zone has the same range.
-            opts=pulumi.ResourceOptions(parent=self, delete_before_replace=True),
+            opts=pulumi.ResourceOptions(
+                parent=self,
+                # A replacement subnet in another zone has the same range.
+                delete_before_replace=True,
+                ignore_changes=None if args.workers else ["mapPublicIpOnLaunch"],
+            ),
         ).id
         self.routed = [
             ec2.RouteTableAssociation(f"{name}-routed", subnet_id=self.subnet_id, route_table_id=routes.id, opts=child)

@@ -72,7 +72,8 @@ class Server(pulumi.ComponentResource):
         self.machine = args.machine(
             address=network.address.public_ip if network.address and not args.is_private else instance.private_ip,
             unique_id=instance.id,
-            needs=[power, *reachable, network.firewall],
+            # A new instance is running once it is made, and the provider takes ten seconds to see that again.
+            needs=[power if placement.instance else instance, *reachable, network.firewall],
             data_needs=[attached],
             data_devices=volume.id.apply(spec.data_devices),
             scratch_devices=spec.SCRATCH_DEVICES,

@@ -62,6 +62,8 @@ def test_it_makes_and_removes_what_we_declare(stack, new_project, tmp_path):
     dry_run, stand_in, real = map(as_a_policy_sees, launches)
     assert dry_run == real
     assert stand_in["tags"] == real["tags"]
+    # The provider would wait ten seconds after this call.
+    assert "CreateSubnet" in cloud.calls and "ModifySubnetAttribute" not in cloud.calls
     (instance,) = cloud.instances()
     assert list(cloud.spot_requests.values()) == [instance.id] * (
         "spot: true" in project.file.read_text().replace('"', "")

@@ -201,3 +201,10 @@ def test_a_user_s_own_mocks_need_not_know_the_state(stack, cloud, monkeypatch):
     fail_to_read_the_state(stack, monkeypatch, KeyError("no such call"))
     args = GpuBoxArgs(cloud="aws", size="g4dn.xlarge")
     assert stack.run(lambda: [GpuBox("box", args).address], AWS) == ["192.0.2.10"]
+
+
+@pytest.mark.parametrize("nodes", [1, 2])
+def test_only_a_cluster_waits_for_a_subnet_that_gives_out_public_addresses(stack, cloud, nodes):
+    cloud("aws")
+    stack.run(lambda: GpuBox("box", GpuBoxArgs(cloud="aws", size="m6i.large", nodes=nodes)) and [], AWS)
+    assert of_type(stack, "Subnet")["box-subnet"]["mapPublicIpOnLaunch"] == (nodes > 1)

@@ -22,11 +22,15 @@ BOOT_SECONDS = {"aws": 29, "azure": 0}
 
 def add(project):
     cloud, prepare = project.cloud, project.cloud.prepare
-    project.provider.create_seconds = CREATE_SECONDS[cloud.name]
+
+    def create_seconds(kind, inputs):
+        # The subnet's pause is that of waitSubnetMapPublicIPOnLaunchUpdated, in internal/service/ec2/wait.go.
+        is_spared = kind == "Subnet" and not inputs.get("mapPublicIpOnLaunch")
+        return 0 if is_spared else CREATE_SECONDS[cloud.name].get(kind, 0)
 
     def hold_back_ssh(guest):
         prepare(guest)
         pause = f"[Service]\nExecStartPre=/bin/sleep {BOOT_SECONDS[cloud.name]}\n"
         guest.write({"/etc/systemd/system/ssh.service.d/rig-delay.conf": pause})
 
-    cloud.prepare = hold_back_ssh
+    project.provider.create_seconds, cloud.prepare = create_seconds, hold_back_ssh

@@ -78,8 +78,8 @@ class Provider(provider_pb2_grpc.ResourceProviderServicer):
         self.changes = []
         #: Called with each of those before it is made, and after a create. It may raise Refused, or do worse.
         self.before = self.after = lambda operation, name: None
-        #: By kind of resource, the least time that a create takes. See delays.py.
-        self.create_seconds = {}
+        #: The least time that a create takes, given the resource's kind and its inputs. See delays.py.
+        self.create_seconds = lambda kind, inputs: 0
         self._engine = engine_address
 
     def serve(self):
@@ -162,7 +162,8 @@ class Provider(provider_pb2_grpc.ResourceProviderServicer):
             return provider_pb2.CreateResponse(properties=struct(self.as_outputs(plain(request.properties))))
         self.before("create", request.name)
         self.changes.append(("create", request.name))
-        inputs, due = plain(request.properties), time.monotonic() + self.create_seconds.get(kind_of(request.urn), 0)
+        inputs = plain(request.properties)
+        due = time.monotonic() + self.create_seconds(kind_of(request.urn), inputs)
         id, outputs = self.create(request.urn, inputs)
         time.sleep(max(0, due - time.monotonic()))
         self.after("create", request.name)

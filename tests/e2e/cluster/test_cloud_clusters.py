@@ -75,6 +75,10 @@ def test_one_to_three_and_back_keeps_the_head(stack, new_project):
     assert "needs 16 vCPUs for 4 nodes" in project.pulumi("preview", status="failure")
     project.set(nodes=3)
     assert "this cluster takes 12 of 12 free vCPUs" in project.up(*MACHINE_ONLY)
+    if cloud.name == "aws":
+        # The workers have no other way out than the public address that the subnet now gives them.
+        changes = project.provider.changes
+        assert changes.index(("update", "box-subnet")) < changes.index(("create", "box-node2"))
     first = machines(cloud)
     assert [ports_open_to_outside(cloud, first[node]) for node in range(3)] == [[("22", f"{CALLER}/32")], [], []]
 
@@ -86,6 +90,7 @@ def test_one_to_three_and_back_keeps_the_head(stack, new_project):
     box.switch(on=True)
     assert box.look().powers == ["running"] * 3
     cloud.lose(first[2])
+    assert box.look().powers == ["running", "running", "gone"]
     box.switch(on=False)
     assert box.look().powers == ["stopped", "stopped", "gone"]
     project.up(*MACHINE_ONLY)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 #: Each key, the key that it is divided by, and the most that this may give.
 TARGETS = (
-    ("prebuilt_s", "floor_s", 1.25),
+    ("prebuilt_s", "floor_s", 1.15),
     ("prebuilt_s", "by_hand_prebuilt_s", 0.45),
     ("dkms_s", "by_hand_s", 0.85),
     ("baked_s", "boot_and_proof_s", 1.6),

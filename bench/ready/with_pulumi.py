@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from bench.ready import critical_path
+from bench.ready import critical_path, disks
 from bench.ready.figure import Figure
 from bench.ready.plain import VERSION, boot_and_proof
 from tests.rig import prebuilt
@@ -95,6 +95,7 @@ def with_prebuilt(folder: Path, keys: Collection[str]) -> Iterator[Figure]:
     with closing(ColdCloud()) as cloud, _project(folder / "first", cloud, os="ubuntu-22.04") as project:
         cloud.prepare = prebuilt.offer
         yield _first_up("prebuilt_s", project)
+        yield from disks.modelled(int(project.ssh("sudo du -sxB1 /opt/gpubox").split()[0]))
         if "noop_s" in keys or "empty_s" in keys:
             yield from _nothing_to_do(folder / "empty", project)
         if "baked_s" in keys or "boot_and_proof_s" in keys:

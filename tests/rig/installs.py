@@ -45,9 +45,9 @@ def copy_checkout(folder):
     return folder
 
 
-def unpack_release(folder):
-    folder.mkdir()
-    archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE, ":!tests"])
+def unpack_release(folder, commit=RELEASE):
+    folder.mkdir(exist_ok=True)
+    archive = subprocess.check_output(["git", "-C", ROOT, "archive", commit, ":!tests"])
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder)
     return folder

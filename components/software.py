@@ -119,7 +119,7 @@ class Software(pulumi.ComponentResource):
         if step == "disks":
             return self._head.data_needs
         # The root disk may have to grow first, and an earlier home folder may tell pip or uv where its index is.
-        if step == "base" and not self._head.starts_empty:
+        if step in ("base", "python") and not self._head.starts_empty:
             return [commands["disks"]]
         return self._upload(head, commands["base"]) if step == "cudnn" else []
 
@@ -152,7 +152,7 @@ class Software(pulumi.ComponentResource):
         return bundle.pack_stage(members, beside, to_store)
 
     def _cudnn_for(self, node: Node) -> steps.CudnnSource | None:
-        """A worker gets its upload before `base` has made the head's folder for it."""
+        """A worker gets its upload in a folder that every machine has."""
         cudnn, upload = self._cudnn, "/var/tmp/gpubox-cudnn-upload"
         return replace(cudnn, upload=upload) if node.number and cudnn and cudnn.upload else cudnn
 

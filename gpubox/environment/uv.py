@@ -35,15 +35,17 @@ def run(
 
 def index_settings() -> list[str]:
     """Lines for uv.toml. A proxy may drop the public index's own cache headers, and one lock runs uv many times."""
-    if os.environ.get("UV_DEFAULT_INDEX") or os.environ.get("UV_INDEX_URL") or not (url := _public_index()):
+    if os.environ.get("UV_DEFAULT_INDEX") or os.environ.get("UV_INDEX_URL") or not (url := public_index()):
         return []
     ages = '{ api = "max-age=600", files = "max-age=365000000, immutable" }'
     return ["[[index]]", f'url = "{url}"', "default = true", f"cache-control = {ages}"]
 
 
 @cache
-def _public_index() -> str:
-    printed = run("pip", "compile", "-", "--no-config", "--emit-index-url", f"--python={sys.executable}").stdout
+def public_index() -> str:
+    """The address of uv's default index, whatever mirror this computer uses. Empty if uv does not say."""
+    words = ("pip", "compile", "-", "--no-config", "--emit-index-url", f"--python={sys.executable}")
+    printed = run(*words, variables={"UV_DEFAULT_INDEX": "", "UV_INDEX_URL": ""}).stdout
     return found[1] if (found := re.search(r"(?m)^--index-url (\S+)", printed)) else ""
 
 

@@ -23,7 +23,7 @@ _EXTRA_FILES = {
     "agent": ["agent/*.*"],
     "ready": ["agent/*.*"],
     "disks": ["mounts.sh", "scratch.sh", "lib/block-devices.sh", "gpubox-mounts.service", "gpubox-scratch.service"],
-    "python": ["activate.sh", "uv.sh", "conda_prefix.py"],
+    "python": ["activate.sh", "uv.sh", "conda_prefix.py", "fetch_uv.py"],
     "packages": ["conda_prefix.py"],
     "fetch": ["conda_prefix.py", "fetch_hub.py", "gpubox-fetcher.service"],
     "rebooted": ["gpubox-persistence.service"],

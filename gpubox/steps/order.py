@@ -10,10 +10,10 @@ GRAPH: dict[str, tuple[str, ...]] = {
     "disks": ("ready",),
     "base": ("ready",),
     "driver": ("base",),
-    "python": ("base",),
+    "python": ("ready",),
     "cuda": ("python",),
     "cudnn": ("cuda",),
-    "framework": ("cudnn", "disks"),
+    "framework": ("cudnn", "base", "disks"),
     "packages": ("framework",),
     "reboot": ("driver", "packages"),
     "rebooted": ("reboot",),
@@ -50,7 +50,7 @@ def _alone(plan: Plan) -> dict[str, tuple[str, ...]]:
         return whole
     left_out = ("cudnn",) if plan.system_toolkit else ("cuda", "cudnn")
     rest = {step: before for step, before in whole.items() if step not in left_out}
-    return rest | {"framework": (*(("cuda",) if plan.system_toolkit else first), "disks")}
+    return rest | {"framework": (*(("cuda",) if plan.system_toolkit else first), "base", "disks")}
 
 
 def followers(plan: Plan, name: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from packaging.specifiers import SpecifierSet
 
 from gpubox import catalog
-from gpubox.environment import frameworks
+from gpubox.environment import frameworks, uv
 from gpubox.environment.lock import Lock
 from gpubox.environment.model import Dependency
 from gpubox.planning import dating, interpreter, requirements, services, tested, unlisted, user_packages
@@ -79,7 +79,7 @@ def transient(plan: Plan) -> Values:
 def for_python(plan: Plan) -> Values:
     """What a new environment is made from. None of it is a reason to make an existing one anew."""
     least = [interpreter.least(plan, python) for python in catalog.pythons()]
-    return {**_lock(plan), "BOUNDS": bounds(plan), "LEAST_PYTHONS": least}
+    return {**_lock(plan), "BOUNDS": bounds(plan), "LEAST_PYTHONS": least, "INDEX": uv.public_index()}
 
 
 def _lock(plan: Plan) -> Values:

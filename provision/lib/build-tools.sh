@@ -46,6 +46,8 @@ start_build_tools() {
   (
     trap 'rm -rf "$folder"' EXIT
     cd "$folder" || exit
-    STEP_DIR=$folder install_build_tools
+    export STEP_DIR=$folder
+    install_base_tools
+    install_build_tools
   ) 3>/dev/null &
 }

@@ -7,9 +7,13 @@ ENVIRONMENT=$(readlink "$PREFIX/envs/$FRAMEWORK.current" || echo "$PREFIX/envs/$
 export ENVIRONMENT
 export RECORD=$ENVIRONMENT/gpubox
 
-for bundle in /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt; do
-  [[ ! -e $bundle ]] || export SSL_CERT_FILE=$bundle PIP_CERT=$bundle CONDA_SSL_VERIFY=$bundle
-done
+trust_system_certificates() {
+  local bundle
+  for bundle in /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt; do
+    [[ ! -e $bundle ]] || export SSL_CERT_FILE=$bundle PIP_CERT=$bundle CONDA_SSL_VERIFY=$bundle
+  done
+}
+trust_system_certificates
 export UV_CACHE_DIR=$PREFIX/cache UV_PYTHON_DOWNLOADS=never UV_NO_PROGRESS=1 UV_HTTP_TIMEOUT=300
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_CACHE_DIR=1
 

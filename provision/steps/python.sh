@@ -5,17 +5,27 @@ source "$STEP_DIR/system.sh"
 source "$STEP_DIR/download.sh"
 source "$STEP_DIR/environment.sh"
 source "$STEP_DIR/tested.sh"
+source "$STEP_DIR/base-tools.sh"
 source "$STEP_DIR/build-tools.sh"
 
 uv_version=0.13.15 oldest_for_uv=3.8
+# Of that release's wheel for manylinux on x86-64, as the public index lists it on its page for uv.
+uv_sha256=58264a947daa2a6da71cd7d63542c0cb3369e70aec905fa13d936d7c67c93b28
 
 is_new_enough() { at_least "$(release_of "$INTERPRETER")" "$(lines "${LEAST_PYTHONS[@]}" | grep -F "$VERSION.")"; }
+
+install_venv() {
+  ! "$INTERPRETER" -c 'import ensurepip' || return 0
+  install_base_tools
+  install_packages "python$VERSION-venv"
+}
 
 # Sets VERSION and INTERPRETER. The OS's own Python is best, since the OS keeps it patched.
 choose_python() {
   for VERSION in "${PYTHONS[@]}"; do
     if at_least "$VERSION" "$oldest_for_uv" && INTERPRETER=$(command -v "python$VERSION") && is_new_enough; then
-      "$INTERPRETER" -c 'import ensurepip' || install_packages "python$VERSION-venv"
+      # The base step installs the venv of python3. Before 3.10, uv itself needs the distutils that come with it.
+      { [[ $INTERPRETER -ef /usr/bin/python3 ]] && at_least "$VERSION" 3.10; } || install_venv
       return
     fi
   done
@@ -23,9 +33,23 @@ choose_python() {
   INTERPRETER=$PREFIX/pythons/$VERSION/bin/python
 }
 
+# The quick way, with no pip. It fails on a box whose pip has an index or a proxy of its own.
+fetch_uv() {
+  local status=0
+  [[ $INDEX ]] && at_least "$VERSION" 3.10 || return 1
+  as_login "$INTERPRETER" -I - "$INDEX" "$uv_version" "$uv_sha256" "$PREFIX/tools/bin" <fetch_uv.py || status=$?
+  ((status != 3)) || fail "uv's wheel does not have the SHA-256 $uv_sha256." "Run 'pulumi up' again. If it stays so, report it."
+  return "$status"
+}
+
+has_uv() { [[ $(as_login "$PREFIX/tools/bin/uv" --version) == "uv $uv_version"* ]]; }
+
 install_uv() {
-  [[ $(as_login "$PREFIX/tools/bin/uv" --version) != "uv $uv_version"* ]] || return 0
+  ! has_uv || return 0
   rm -rf "$PREFIX/tools"
+  if fetch_uv && has_uv; then return; fi
+  rm -rf "$PREFIX/tools"
+  install_venv
   # Debian and Ubuntu keep a wheel of pip, which runs as it is. That takes half the time of making a venv for it.
   ! as_login PYTHONPATH="$(echo /usr/share/python-wheels/pip-*.whl)" "$INTERPRETER" -m pip install --quiet \
     --only-binary :all: --target "$PREFIX/tools" "uv==$uv_version" || return 0
@@ -34,7 +58,17 @@ install_uv() {
     fail "Could not install uv." "Check that the box can reach the Python package index, then run 'pulumi up' again."
 }
 
+make_venv() {
+  rm -rf "$ENVIRONMENT"
+  as_login "$PREFIX/tools/bin/uv" venv --no-project --python "$INTERPRETER" "$ENVIRONMENT"
+}
+
 make_environment() {
+  # A Python from conda-forge is downloaded with curl, and nothing is downloaded without the system's certificates.
+  if [[ $INTERPRETER == "$PREFIX"/* || ! ${SSL_CERT_FILE:-} ]]; then
+    install_base_tools
+    trust_system_certificates
+  fi
   if ! at_least "$VERSION" "$oldest_for_uv"; then
     conda_as_tested "$ENVIRONMENT" "python=$VERSION" pip
     return
@@ -43,8 +77,10 @@ make_environment() {
     conda_as_tested "$PREFIX/pythons/$VERSION" "python=$VERSION" pip
   fi
   install_uv
-  rm -rf "$ENVIRONMENT"
-  as_login "$PREFIX/tools/bin/uv" venv --no-project --python "$INTERPRETER" "$ENVIRONMENT"
+  # The base step may be in the middle of updating this Python, or have yet to add a module that uv needs.
+  ! make_venv || return 0
+  install_base_tools
+  make_venv || fail "Could not make an environment with $INTERPRETER."
 }
 
 lock() {

@@ -94,4 +94,5 @@ keep_keys
 check_system
 check_gpus
 spare_work
+[[ -d $PREFIX && $(stat -c %U "$PREFIX") == "$LOGIN" ]] || install -d -o "$LOGIN" -g "$(id -g "$LOGIN")" "$PREFIX"
 say "ready: $(os_name), ${GPU:-no GPU}"

@@ -5,7 +5,15 @@ import subprocess
 import pytest
 import yaml
 
-FIRST_STEP = ("--exclude", "**::box-disks", "--exclude", "**::box-base", "--exclude-dependents")
+FIRST_STEP = (
+    "--exclude",
+    "**::box-disks",
+    "--exclude",
+    "**::box-base",
+    "--exclude",
+    "**::box-python",
+    "--exclude-dependents",
+)
 #: The step has then installed the key, and Pulumi takes it for failed.
 BROKEN_SYNC = {"/usr/local/bin/sync": "#!/bin/sh\nexit 1\n"}
 OTHER_SIZE = {"aws": "m6i.xlarge", "azure": "Standard_D4s_v5"}

@@ -126,8 +126,9 @@ def test_up_again_change_destroy(stack, new_project, new_box, cleanup):
         now = project.step_ids()
         assert set(now) - {"host-key"} == set(steps.GRAPH)
         # On a box that exists, a root disk that is full must grow before anything is installed.
-        (base,) = (resource for resource in project.resources() if resource["urn"].endswith("::box-base"))
-        assert any(urn.endswith("::box-disks") for urn in base["dependencies"])
+        for step in ("base", "python"):
+            (first,) = (resource for resource in project.resources() if resource["urn"].endswith(f"::box-{step}"))
+            assert any(urn.endswith("::box-disks") for urn in first["dependencies"])
         assert {step for step in now if now[step] != ids[step]} == AFTER_PACKAGES
         assert project.ssh("pip list 2>/dev/null | grep -oE '^(tqdm|librosa)'") == "tqdm"
 

@@ -4,7 +4,7 @@ import json
 
 from tests.rig.guest import wait_for
 
-FIRST_STEPS = ("--exclude", "**::box-base", "--exclude-dependents")
+FIRST_STEPS = ("--exclude", "**::box-base", "--exclude", "**::box-python", "--exclude-dependents")
 
 
 def test_the_limits_reach_the_box_and_up_says_what_they_do(new_project):

@@ -11,7 +11,7 @@ from gpubox.core.keys import KeyPair
 from tests.rig.address import CALLER
 from tests.rig.project import MACHINE_ONLY
 
-FIRST_STEPS = ("--exclude", "**::box-base", "--exclude-dependents")
+FIRST_STEPS = ("--exclude", "**::box-base", "--exclude", "**::box-python", "--exclude-dependents")
 BOBS_ADDRESS = "198.51.100.9"
 
 

@@ -23,7 +23,7 @@ def test_it_has_a_driver_and_a_python_and_cuda_only_on_request(plan):
     assert set(steps.GRAPH) - set(steps.graph(bare)) == {"cuda", "cudnn"}
     for asking in ({"toolkit": True}, {"cuda": "12.8"}):
         assert steps.step("cuda", plan(**asking), steps.MachineFacts("me")).values["TOOLKIT_URL"]
-        assert steps.graph(plan(**asking))["framework"] == ("cuda", "disks")
+        assert steps.graph(plan(**asking))["framework"] == ("cuda", "base", "disks")
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ The keys and the passphrase in it were made for this recording, and open nothing
 encrypted, except for the steps' scripts.
 """
 
+import base64
 import io
 import json
 import re
@@ -141,6 +142,15 @@ def _copy_data(guest, goal):
     subprocess.run(["cp", "-a", "--parents", *names, goal], cwd=data, check=True)
 
 
+def _without_index(script):
+    """The python step's values have the public index's address. Without it, that step installs uv with pip."""
+
+    def blank(encoded):
+        return base64.b64encode(re.sub(rb"(?m)^INDEX=.*", b"INDEX=", base64.b64decode(encoded[0]))).decode()
+
+    return script | {"plaintext": re.sub(r"(?<=echo )\S+(?= \| base64 -d >values\.env)", blank, script["plaintext"])}
+
+
 def _copy_computer(project, goal, decrypted):
     shutil.copytree(project.home, goal / project.home.name, ignore=_LEFT_OUT)
     own = goal / project.root.name
@@ -148,7 +158,7 @@ def _copy_computer(project, goal, decrypted):
     (own / "stacks").mkdir()
     shutil.copy(project.file, own / "stacks")
     shutil.copy(project.root / "__main__.py", own)
-    scripts = {r["urn"]: r["inputs"]["stdin"] for r in decrypted if r["type"] == STEP}
+    scripts = {r["urn"]: _without_index(r["inputs"]["stdin"]) for r in decrypted if r["type"] == STEP}
     for file in goal.glob("*/state/.pulumi/stacks/*/*.json"):
         state = json.loads(file.read_text())
         for resource in state["checkpoint"]["latest"].get("resources", []):

@@ -24,6 +24,7 @@ _EXTRA_FILES = {
     "ready": ["agent/*.*"],
     "disks": ["mounts.sh", "scratch.sh", "lib/block-devices.sh", "gpubox-mounts.service", "gpubox-scratch.service"],
     "python": ["activate.sh", "uv.sh", "conda_prefix.py", "fetch_uv.py"],
+    "cuda": ["precompile.py"],
     "packages": ["conda_prefix.py"],
     "fetch": ["conda_prefix.py", "fetch_hub.py", "gpubox-fetcher.service"],
     "rebooted": ["gpubox-persistence.service"],

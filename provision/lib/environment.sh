@@ -96,13 +96,38 @@ install_locked() {
   rm "$mark"
 }
 
+# writing_behind COMMAND...: Linux begins to write files out once they fill a tenth of the memory, or are 30 seconds old.
+# A cloud's disk is slower than its network, so it must not stand idle for that long.
+writing_behind() {
+  local status=0 writer
+  (while kill -0 $$ && sleep 1 && sync -f "$PREFIX"; do :; done) >/dev/null 2>&1 3>&- &
+  writer=$!
+  "$@" || status=$?
+  kill "$writer" 2>/dev/null || true
+  return "$status"
+}
+
+# fetch_and_compile FOLDER: the framework's modules are compiled in the background, while the disk takes the wheels.
+fetch_and_compile() {
+  # uv has no command that only downloads. What fails here is tried again, and reported, by the step that needs it.
+  writing_behind uv_pip install --no-deps --target "$1" -r "$RECORD/lock.txt" 2>&1 | count_downloads || true
+  {
+    flock 8
+    {
+      as_login timeout 120 "$ENVIRONMENT/bin/python" -I - "$1" "$FRAMEWORK" <&4 || true
+      rm -rf "$1"
+    } 3>&- &
+  } 4<"$STEP_DIR/precompile.py" 8>>"$STATE/precompile.lock"
+}
+
+# Comes before anything that may remove packages from the environment.
+wait_for_compiling() { flock "$STATE/precompile.lock" true; }
+
 # Fills uv's cache with the whole lock. One wheel keeps only one core busy, so three steps in turn would be slower.
 fetch_lock() {
-  local scratch=$UV_CACHE_DIR/fetched
   say "downloading the $(grep -c '^[a-z]' "$RECORD/lock.txt") wheels of $FRAMEWORK and its libraries"
-  # uv has no command that only downloads. What fails here is tried again, and reported, by the step that needs it.
-  through_cache uv_pip install --no-deps --target "$scratch" -r "$RECORD/lock.txt" 2>&1 | count_downloads || true
-  rm -rf "$scratch" 3>&- &
+  wait_for_compiling
+  through_cache fetch_and_compile "$UV_CACHE_DIR/fetched"
 }
 
 # install_part NAME: installs the list on standard input, which is a part of the lock.

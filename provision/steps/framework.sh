@@ -74,3 +74,4 @@ if [[ $COMPILES ]]; then
 elif ! (install_build_tools) 3>/dev/null; then
   say "note: there is no compiler or no Python.h, so a package that has no wheel may not install. The log says why"
 fi
+wait_for_compiling

@@ -115,6 +115,7 @@ else
     refuse_if_job "The environment must be made anew"
     say "note: the environment is made anew, without what you installed into it by hand"
   fi
+  wait_for_compiling
   # A removal that is cut short must not leave the old record beside half of the old files.
   if [[ -e $RECORD/made-for ]]; then rm "$RECORD/made-for" && sync; fi
   make_environment

@@ -26,6 +26,10 @@ def test_every_step_twice_and_then_without_the_stand_in_device(new_box, cleanup)
     box.facts = replace(box.facts, data_devices=("/dev/data",))
     plan = box.plan(cloud="aws", size="g4dn.12xlarge", packages=["tqdm"], systemPackages=["tree"], setup=AWKWARD)
     printed = box.up(plan)
+    site = box.guest.root / "opt/gpubox/envs/tensorflow/lib/python3.12/site-packages"
+    stamp = box.guest.root / "var/lib/gpubox/steps/framework/stamp"
+    by_the_proof = [file.stat().st_mtime > stamp.stat().st_mtime for file in site.rglob("*.pyc")]
+    assert sum(by_the_proof) < len(by_the_proof) / 10
     assert printed["proof"].count("passed: trained on") == 4
     assert printed["proof"].count("has the same Python, libraries and devices") == 2
     assert box.ssh("cat text; ls ran").stdout == """it's $(touch ~/ran) `touch ~/ran` "quoted\""""

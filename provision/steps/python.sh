@@ -102,7 +102,9 @@ lock() {
 activate() {
   [[ $(readlink "$PREFIX/env") == "$ENVIRONMENT" ]] || as_login ln -sfn "$ENVIRONMENT" "$PREFIX/env"
   ensure "$PREFIX/env.sh" < <(lines "# Written by gpubox." "gpubox_toolkit=$CUDA_HOME" && sed 1d activate.sh)
-  if has_lock; then ensure "$PREFIX/bin/uv" 755 <uv.sh && ln -sfn "$PREFIX/tools/bin/uvx" "$PREFIX/bin/uvx"; fi
+  has_lock || return 0
+  ensure "$PREFIX/bin/uv" 755 <uv.sh
+  [[ $(readlink "$PREFIX/bin/uvx") == "$PREFIX/tools/bin/uvx" ]] || ln -sfn "$PREFIX/tools/bin/uvx" "$PREFIX/bin/uvx"
 }
 
 choose_python

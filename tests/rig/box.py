@@ -98,6 +98,8 @@ class Box:
 
     def changes_on_second_run(self, plan, until="services"):
         """Takes the stamps away, so that every script really runs, and lists what then differs."""
+        # Only the framework step waits for what the steps before it have begun.
+        self.guest.run("cd /var/lib/gpubox && flock build-tools.lock true && flock precompile.lock true")
         runs = self.guest.step_runs()
         before = set(self.guest.run(_SNAPSHOT, check=False).splitlines())
         self.guest.run("rm -f /var/lib/gpubox/steps/*/stamp")

@@ -76,11 +76,13 @@ def _nothing_to_do(folder: Path, project: Project) -> Iterator[Figure]:
 
 def _baked(folder: Path, project: Project) -> Iterator[Figure]:
     image = project.report("bake")["id"]
+    (copy,) = (disk for disk in project.cloud.disks.values() if isinstance(disk, Image))
+    if not (copy.root / "etc/gpubox/scrubbed").exists():
+        raise RuntimeError("The image has the box's identity, so its boot would wait for that box's data disk.")
     project.destroy()
     project.switch_to("baked", image=image)
     yield _first_up("baked_s", project.init())
     project.destroy()
-    (copy,) = (disk for disk in project.cloud.disks.values() if isinstance(disk, Image))
     yield from boot_and_proof(folder, copy)
 
 

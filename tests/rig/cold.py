@@ -7,7 +7,7 @@ import time
 from unittest.mock import patch
 
 from gpubox.providers.local import containers
-from tests.rig.aws_cloud import AwsCloud
+from tests.rig.aws_cloud import AwsCloud, ec2_reply
 from tests.rig.box import Box
 from tests.rig.disks import Image
 from tests.rig.guest import Guest
@@ -87,9 +87,16 @@ class ColdCloud(AwsCloud):
         with patch("tests.rig.aws_cloud.Image", _LargeImage):
             return super().CreateImage(request)
 
+    def _is_copying(self):
+        return any(isinstance(disk, _LargeImage) and disk.copying.is_alive() for disk in list(self.disks.values()))
+
+    def DescribeSnapshots(self, request):
+        """A snapshot that is listed has its content fixed, so `bake` would put the box's identity back."""
+        return ec2_reply("DescribeSnapshots", "<snapshotSet/>") if self._is_copying() else self._moto(request)
+
     def DescribeImages(self, request):
         response = self._moto(request)
-        if any(isinstance(disk, _LargeImage) and disk.copying.is_alive() for disk in list(self.disks.values())):
+        if self._is_copying():
             begun = re.sub("<snapshotId>.*?</snapshotId>", "", response.get_data(as_text=True))
             response.set_data(begun.replace(">available<", ">pending<"))
         return response

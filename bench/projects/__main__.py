@@ -74,9 +74,10 @@ def main() -> None:
     parser.add_argument("--lock", action="store_true", help="only lock, and print the plan")
     parser.add_argument("--packages", action="store_true", help="with --lock, print every package too")
     parser.add_argument("--clone", type=Path, metavar="FOLDER", help="only rebuild the repositories, in this folder")
+    parser.add_argument("--real", type=Path, metavar="FOLDER", help="use the real repositories in FOLDER/OWNER/NAME")
     options = parser.parse_args()
     # Repositories of one age share their builds of the framework, which the cache then still has.
-    chosen = sorted(repositories.load(options.names), key=lambda each: each.worked_on.split()[-8:][0])
+    chosen = sorted(repositories.load(options.names, options.real), key=lambda each: each.worked_on.split()[-8:][0])
     if not chosen:
         parser.error(f"{repositories.RECORDED} has no repository of such a name.")
     if options.times:

@@ -26,7 +26,7 @@ _KEPT = {name: CACHE.with_name("gpubox-projects") / name for name in ("cache", "
 #: The cache of wheels is trimmed to this size before every third environment. One environment can add 7 GB.
 _CACHE_BYTES = 16e9
 _ON_BOX = Path(__file__).with_name("on_box")
-_USERS_TOOLS = "build-essential libgl1 libglib2.0-0 libsm6 libxrender1 libsndfile1 ffmpeg"
+_USERS_TOOLS = "build-essential git libgl1 libglib2.0-0 libsm6 libxrender1 libsndfile1 ffmpeg"
 _INSTALL = ("python", "cuda", "cudnn", "framework", "packages")
 #: Every environment has the same path and the same files from uv's cache, so they can share their bytecode.
 _BYTECODE = 'import sys; sys.pycache_prefix = "/opt/gpubox/bytecode"; sys.dont_write_bytecode = False'
@@ -84,7 +84,7 @@ class Machine:
 
     def install(self, plan: Plan, project: Path) -> None:
         """NVIDIA's toolkit is not on a package registry, so a plan that has it is installed without it."""
-        self._begin(project)
+        self._begin(project, ".git")
         for name in (name for name in _INSTALL if name in steps.graph(plan)):
             step = steps.step(name, plan, self.box.facts)
             self._step(replace(step, values=step.values | ({"CUDA_HOME": ""} if name == "cuda" else {})))
@@ -135,12 +135,14 @@ class Machine:
 
     def call(self, repository: Repository) -> None:
         self._python(f"/opt/judge/calls.py {' '.join(repository.calls)}")
+        if repository.origin and repository.own_modules:
+            self._python(f"-c 'import {', '.join(repository.own_modules)}'", folder="project")
 
     def check_soundness(self, repository: Repository, capability: str) -> None:
         self._python(f"/opt/judge/soundness.py {repository.framework} {capability}")
 
-    def _python(self, arguments: str) -> None:
-        self._ssh(f'cd "$(mktemp -d)" && PATH=/opt/gpubox/env/bin:$PATH {_CALL} python {arguments}')
+    def _python(self, arguments: str, folder: str = '"$(mktemp -d)"') -> None:
+        self._ssh(f"cd {folder} && PATH=/opt/gpubox/env/bin:$PATH {_CALL} python {arguments}")
 
     def clear(self) -> None:
         self.box.guest.run(
@@ -151,13 +153,13 @@ class Machine:
         if isinstance(self.box, _Box) and self._cleared % 3 == 1:
             self._trim_cache()
 
-    def _begin(self, project: Path) -> None:
+    def _begin(self, project: Path, *left_out: str) -> None:
         """Deletes the last environment, and puts the project where the sync would."""
         self.log = ""
         self.clear()
         copy = self.box.guest.root / "opt/judge/project"
         shutil.rmtree(copy, ignore_errors=True)
-        shutil.copytree(project, copy, ignore=shutil.ignore_patterns(".git"))
+        shutil.copytree(project, copy, symlinks=True, ignore=shutil.ignore_patterns(*left_out))
         self._ssh("cp -r /opt/judge/project project")
 
     def _trim_cache(self) -> None:

@@ -39,6 +39,7 @@ _TABLES = {
 #: How a user spells conda's packages for the Python index. Those with no name there are left out.
 _BY_HAND = {"pytorch": "torch", "py-opencv": "opencv-python"}
 _BY_HAND |= dict.fromkeys(("python", "pip", "cudatoolkit", "pytorch-cuda", "ffmpeg", "glew", "glib", "llvm-openmp"), "")
+_BY_HAND |= dict.fromkeys(("gcc", "gxx"), "")
 
 
 class Recorder:
@@ -230,6 +231,7 @@ def main() -> None:
     parser.add_argument("--python", default="", help="the Python that the repository names")
     parser.add_argument("--by-hand", default="", help="the arguments of `uv pip install`, if its README has others")
     parser.add_argument("--not-for-l4", default="", help="why no L4 could run it")
+    parser.add_argument("--own-modules", nargs="*", default=[], help="its modules that training or inference loads")
     parser.add_argument("--also", nargs="*", default=[], help="dependency files under other names")
     options = parser.parse_args()
     recorder = Recorder(options.folder, options.commit)
@@ -245,6 +247,7 @@ def main() -> None:
         **{key: getattr(options, key) for key in ("name", "group", "field", "framework", "python", "not_for_l4")},
         commit=recorder.git("rev-parse", "--short=12", options.commit).strip(),
         calls=options.calls.split(","),
+        own_modules=options.own_modules,
         by_hand=options.by_hand or usual,
         left_out=list(dict.fromkeys(recorder.left_out)),
         worked_on=" ".join(map(str, days)),

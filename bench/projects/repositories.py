@@ -34,11 +34,12 @@ class Repository(BaseModel, extra="forbid"):
     name: str
     commit: str
     field: str
-    #: The first batch was tuned on too. It is scored apart, so that a third of the main score is held out.
-    group: Literal["first-batch", "tuning", "held-out"]
+    group: Literal["tuning", "held-out"]
     #: What its code trains with, and the functions of on_box/calls.py that use its packages as that code does.
     framework: str
     calls: list[str]
+    #: Its own modules that training or inference loads. They are imported only in a real clone.
+    own_modules: list[str] = []
     #: The Python that its files or its README name.
     python: str = ""
     #: The arguments of `uv pip install` that install it by hand.
@@ -57,6 +58,8 @@ class Repository(BaseModel, extra="forbid"):
     #: The commands with which its README makes an environment and installs packages by name.
     readme: str = ""
     files: dict[str, File] = {}
+    #: The real repository, if this computer has it. It is then cloned in place of a rebuilt one.
+    origin: Path | None = None
 
     @property
     def pins(self) -> list[str]:
@@ -73,13 +76,28 @@ def interpreter(version: str) -> str:
     return str(conda(f"python{version}", f"python={version}") / "bin/python")
 
 
-def load(parts_of_names: list[str]) -> list[Repository]:
+def load(parts_of_names: list[str], origins: Path | None = None) -> list[Repository]:
+    """`origins` may have real repositories, each as OWNER/NAME."""
     found = [Repository(**yaml.safe_load(file.read_text(encoding="utf-8"))) for file in sorted(RECORDED.glob("*.yaml"))]
+    for each in found:
+        if origins and (origins / each.name).exists():
+            each.origin = origins / each.name
     return [
         each
         for each in found
         if not parts_of_names or any(part in each.name or part == each.group for part in parts_of_names)
     ]
+
+
+def clone(repository: Repository, folder: Path) -> Path:
+    """A user's clone, at the recorded commit."""
+    if not repository.origin:
+        return rebuild(repository, folder)
+    subprocess.run(["git", "clone", "--quiet", "--no-checkout", repository.origin, folder / "project"], check=True)
+    subprocess.run(["git", "reset", "--quiet", repository.commit], cwd=folder / "project", check=True)
+    # A mirror may lack the largest files, such as videos and weights.
+    subprocess.run(["git", "checkout-index", "--all", "--quiet"], cwd=folder / "project", stderr=subprocess.DEVNULL)
+    return folder / "project"
 
 
 def rebuild(repository: Repository, folder: Path) -> Path:

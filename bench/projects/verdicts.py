@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from bench.projects import locking
 from bench.projects.machine import Failed, Machine
-from bench.projects.repositories import Repository, rebuild
+from bench.projects.repositories import Repository, clone
 from gpubox.core.errors import UserError
 from gpubox.planning.plan import Plan
 
@@ -45,7 +45,7 @@ class Verdict:
 @contextmanager
 def clone_of(repository: Repository) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, GPUBOX_HOME=f"{folder}/home"):
-        yield rebuild(repository, Path(folder))
+        yield clone(repository, Path(folder))
 
 
 def plan_of(project: Path, verdict: Verdict) -> Plan | None:

@@ -1,7 +1,7 @@
 name: CompVis/stable-diffusion
 commit: 21f890f9da3c
 field: diffusion
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - lightning

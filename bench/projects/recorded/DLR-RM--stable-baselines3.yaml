@@ -1,7 +1,7 @@
 name: DLR-RM/stable-baselines3
 commit: e05d2dbe6eda
 field: reinforcement
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - torch_step

@@ -1,7 +1,7 @@
 name: Lifelong-Robot-Learning/LIBERO
 commit: 8f1084e3132a
 field: robotics
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

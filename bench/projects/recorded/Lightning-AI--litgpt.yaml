@@ -1,7 +1,7 @@
 name: Lightning-AI/litgpt
 commit: 26857050fe3f
 field: language
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - fabric

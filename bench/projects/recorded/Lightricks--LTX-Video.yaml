@@ -1,7 +1,7 @@
 name: Lightricks/LTX-Video
 commit: 5260738e1719
 field: diffusion
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

@@ -1,7 +1,7 @@
 name: MichaelTMatthews/Craftax
 commit: c3c2e0d038c4
 field: reinforcement
-group: held-out
+group: tuning
 framework: jax
 calls:
 - jax_step

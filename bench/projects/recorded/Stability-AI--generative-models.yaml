@@ -1,7 +1,7 @@
 name: Stability-AI/generative-models
 commit: 0ad7de9a5cb5
 field: diffusion
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

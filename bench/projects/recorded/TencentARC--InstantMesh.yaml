@@ -1,7 +1,7 @@
 name: TencentARC/InstantMesh
 commit: 08822c52fdc3
 field: 3D
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

@@ -1,7 +1,7 @@
 name: VAST-AI-Research/TripoSR
 commit: d26e33181947
 field: 3D
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - torch_step

@@ -1,7 +1,7 @@
 name: VectorSpaceLab/OmniGen
 commit: d4752019ae16
 field: diffusion
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

@@ -1,7 +1,7 @@
 name: artidoro/qlora
 commit: 7f4e95a68dc0
 field: language
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - lora_trainer

@@ -1,7 +1,7 @@
 name: black-forest-labs/flux
 commit: 802fb4713906
 field: diffusion
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - t5

@@ -1,7 +1,7 @@
 name: bowang-lab/scGPT
 commit: cebd6fae655b
 field: biology
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

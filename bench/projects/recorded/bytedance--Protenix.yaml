@@ -1,7 +1,7 @@
 name: bytedance/Protenix
 commit: 3248f8e7e1c9
 field: biology
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

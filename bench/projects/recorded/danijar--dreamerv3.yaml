@@ -1,7 +1,7 @@
 name: danijar/dreamerv3
 commit: e3f02248693a
 field: reinforcement
-group: first-batch
+group: tuning
 framework: jax
 calls:
 - optax

@@ -1,7 +1,7 @@
 name: dauparas/LigandMPNN
 commit: 26ec57ac976a
 field: biology
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - torch_step

@@ -1,7 +1,7 @@
 name: eric-mitchell/direct-preference-optimization
 commit: f8b8c0f49dc9
 field: language
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - causal_lm

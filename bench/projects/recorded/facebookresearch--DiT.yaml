@@ -1,7 +1,7 @@
 name: facebookresearch/DiT
 commit: ed81ce222909
 field: diffusion
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - vae

@@ -1,7 +1,7 @@
 name: facebookresearch/audiocraft
 commit: 896ec7c47f5e
 field: speech
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - t5

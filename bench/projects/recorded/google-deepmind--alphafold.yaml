@@ -1,7 +1,7 @@
 name: google-deepmind/alphafold
 commit: c77e5d2a8961
 field: biology
-group: first-batch
+group: tuning
 framework: jax
 calls:
 - haiku

@@ -1,7 +1,7 @@
 name: haotian-liu/LLaVA
 commit: c121f0432da2
 field: language
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - lora_trainer

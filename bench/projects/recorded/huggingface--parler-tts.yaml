@@ -1,7 +1,7 @@
 name: huggingface/parler-tts
 commit: d108732cd577
 field: speech
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

@@ -1,7 +1,7 @@
 name: jaywalnut310/vits
 commit: 2e561ba58618
 field: speech
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - torch_step

@@ -1,7 +1,7 @@
 name: jwohlwend/boltz
 commit: 832486dafed7
 field: biology
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - lightning

@@ -1,7 +1,7 @@
 name: karpathy/nanoGPT
 commit: 3adf61e154c3
 field: language
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

@@ -1,7 +1,7 @@
 name: karpathy/nanochat
 commit: 92d63d4e8bb4
 field: language
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - torch_step

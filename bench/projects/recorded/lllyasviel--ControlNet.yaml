@@ -1,7 +1,7 @@
 name: lllyasviel/ControlNet
 commit: ed85cd1e25a5
 field: diffusion
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - lightning

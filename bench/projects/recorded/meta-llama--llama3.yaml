@@ -1,7 +1,7 @@
 name: meta-llama/llama3
 commit: a0940f9cf706
 field: language
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - torch_step

@@ -1,7 +1,7 @@
 name: microsoft/MoGe
 commit: 07444410f1e3
 field: 3D
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

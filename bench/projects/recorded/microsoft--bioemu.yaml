@@ -1,7 +1,7 @@
 name: microsoft/bioemu
 commit: 7ebe176e74fc
 field: biology
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

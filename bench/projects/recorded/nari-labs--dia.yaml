@@ -1,7 +1,7 @@
 name: nari-labs/dia
 commit: 876125e461a0
 field: speech
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

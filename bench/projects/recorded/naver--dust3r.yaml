@@ -1,7 +1,7 @@
 name: naver/dust3r
 commit: 4c24a6ebf048
 field: 3D
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - vision

@@ -1,7 +1,7 @@
 name: neonbjb/tortoise-tts
 commit: 8a2563ecabe9
 field: speech
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

@@ -1,7 +1,7 @@
 name: nicklashansen/tdmpc2
 commit: e9f59321933c
 field: reinforcement
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

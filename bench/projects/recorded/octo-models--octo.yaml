@@ -1,7 +1,7 @@
 name: octo-models/octo
 commit: 241fb3514b7c
 field: robotics
-group: first-batch
+group: tuning
 framework: jax
 calls:
 - flax

@@ -1,7 +1,7 @@
 name: openai/guided-diffusion
 commit: 22e0df818350
 field: diffusion
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

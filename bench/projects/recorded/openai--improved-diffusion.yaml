@@ -1,7 +1,7 @@
 name: openai/improved-diffusion
 commit: 1bc7bbbdc414
 field: diffusion
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - torch_step

@@ -1,7 +1,7 @@
 name: openai/point-e
 commit: fc8a607c08a3
 field: 3D
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

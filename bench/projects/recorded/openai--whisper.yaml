@@ -1,7 +1,7 @@
 name: openai/whisper
 commit: c0d2f624c09d
 field: speech
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - torch_step

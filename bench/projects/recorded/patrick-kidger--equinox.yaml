@@ -1,7 +1,7 @@
 name: patrick-kidger/equinox
 commit: e50fed9c8160
 field: library
-group: first-batch
+group: tuning
 framework: jax
 calls:
 - jax_step

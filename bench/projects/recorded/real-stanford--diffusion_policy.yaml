@@ -1,7 +1,7 @@
 name: real-stanford/diffusion_policy
 commit: 5ba07ac6661d
 field: robotics
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

@@ -1,7 +1,7 @@
 name: resemble-ai/chatterbox
 commit: 5de7a54aa4e5
 field: speech
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

@@ -1,7 +1,7 @@
 name: salesforce/BLIP
 commit: 056a16943737
 field: language
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - bert

@@ -1,7 +1,7 @@
 name: sapientinc/HRM
 commit: 42410daaaf6a
 field: language
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

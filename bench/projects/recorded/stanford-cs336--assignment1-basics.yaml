@@ -1,7 +1,7 @@
 name: stanford-cs336/assignment1-basics
 commit: 25a8a49f6460
 field: language
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - torch_step

@@ -1,7 +1,7 @@
 name: suno-ai/bark
 commit: f4f32d4cd480
 field: speech
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - encodec

@@ -1,7 +1,7 @@
 name: tatsu-lab/stanford_alpaca
 commit: 761dc5bfbdee
 field: language
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - trainer

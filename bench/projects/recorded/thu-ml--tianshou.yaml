@@ -1,7 +1,7 @@
 name: thu-ml/tianshou
 commit: f2402056b03a
 field: reinforcement
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

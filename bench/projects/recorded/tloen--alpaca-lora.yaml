@@ -1,7 +1,7 @@
 name: tloen/alpaca-lora
 commit: 8bb8579e403d
 field: language
-group: held-out
+group: tuning
 framework: torch
 calls:
 - trainer

@@ -1,7 +1,7 @@
 name: tonyzhaozh/act
 commit: 742c753c0d4a
 field: robotics
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - vision

@@ -1,7 +1,7 @@
 name: vwxyzjn/cleanrl
 commit: c888c50b625f
 field: reinforcement
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - torch_step

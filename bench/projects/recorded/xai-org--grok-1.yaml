@@ -1,7 +1,7 @@
 name: xai-org/grok-1
 commit: 7050ed204b82
 field: language
-group: first-batch
+group: tuning
 framework: jax
 calls:
 - haiku

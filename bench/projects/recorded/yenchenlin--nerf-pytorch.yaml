@@ -1,7 +1,7 @@
 name: yenchenlin/nerf-pytorch
 commit: 63a5a630c9ab
 field: 3D
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - torch_step

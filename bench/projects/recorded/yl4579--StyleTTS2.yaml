@@ -1,7 +1,7 @@
 name: yl4579/StyleTTS2
 commit: 5cedc71c333f
 field: speech
-group: first-batch
+group: tuning
 framework: torch
 calls:
 - bert

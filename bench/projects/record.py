@@ -84,15 +84,16 @@ class Recorder:
         return ""
 
     def readme(self) -> str:
-        """The Python of its first environment, and its pip commands that have only names and versions."""
+        """The Python of its first environment, its plain pip commands, and whether it installs itself."""
         kept = []
         with suppress(subprocess.CalledProcessError):
-            lines = self.git(
-                "grep", "-hE", "conda create|uv venv|pip3? install", self.commit, "--", ":(icase)readme.md"
-            )
+            commands = r"conda create|uv venv|pip3? install|setup\.py"
+            lines = self.git("grep", "-hE", commands, self.commit, "--", ":(icase)readme.md")
             if found := re.search(r"(conda create|uv venv).*?(python\W+3\.\d+)", lines):
                 kept.append(f"{found[1]} {'--' if found[1] == 'uv venv' else ''}{found[2]}")
             kept += dict.fromkeys(re.findall(r"(?m)pip3? install(?: +\w[\w.=<>-]*)+(?=`| *$)", lines))
+            if re.search(r"install (-e )?\.(\s|$|`)|setup\.py (develop|install)", lines):
+                kept.append("pip install -e .")
         return "\n".join(kept)
 
     def text(self, name: str) -> str:

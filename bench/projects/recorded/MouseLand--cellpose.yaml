@@ -31,6 +31,7 @@ readme: |-
   pip install cellpose
   pip install notebook
   pip install matplotlib
+  pip install -e .
 files:
   environment.yml:
     changed: '2025-04-08'

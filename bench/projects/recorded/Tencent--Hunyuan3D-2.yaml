@@ -15,7 +15,7 @@ calls:
 own_modules:
 - hy3dgen.shapegen
 - hy3dgen.rembg
-by_hand: -r requirements.txt
+by_hand: -r requirements.txt -e .
 worked_on: 2025-01-21 2025-01-22 2025-01-23 2025-01-24 2025-01-27 2025-01-29 2025-01-31 2025-02-03 2025-02-04 2025-02-06
   2025-02-12 2025-02-13 2025-02-21 2025-03-17 2025-03-18 2025-03-19 2025-03-20 2025-03-21 2025-03-22 2025-03-23 2025-03-26
   2025-03-28 2025-03-31 2025-04-01 2025-04-14 2025-05-03
@@ -26,6 +26,7 @@ imports: PIL bpy.props custom_rasterizer_kernel cv2 diffusers.callbacks diffuser
   diffusers.utils.torch_utils einops fastapi.middleware.cors fastapi.responses fastapi.staticfiles gradio numpy pybind11
   pygltflib pymeshlab requests scipy.spatial.transform setuptools skimage torch.distributed torch.nn.functional torch.utils.checkpoint
   torch.utils.cpp_extension torchvision tqdm transformers trimesh uvicorn xatlas yaml
+readme: pip install -e .
 files:
   requirements.txt:
     changed: '2025-01-22'

@@ -18,7 +18,9 @@ last_changed: '2025-07-05'
 package: lightglue
 imports: cv2 kornia.color kornia.feature matplotlib.patheffects matplotlib.pyplot numpy packaging torch._dynamo torch.nn.functional
   torch.nn.modules.utils torchvision.models
-readme: pip install transformers
+readme: |-
+  pip install transformers
+  pip install -e .
 files:
   pyproject.toml:
     changed: '2024-02-16'

@@ -19,6 +19,7 @@ imports: PIL.Image attrdict diffusers.models.embeddings einops fastapi.responses
   torch.distributed torch.nn.functional torchvision.transforms.functional torchvision.utils transformers.configuration_utils
   transformers.image_processing_utils transformers.image_utils transformers.models.llama.modeling_llama transformers.processing_utils
   transformers.utils
+readme: pip install -e .
 files:
   pyproject.toml:
     changed: '2024-10-18'

@@ -15,7 +15,7 @@ own_modules:
 - demucs.separate
 - demucs.train
 python: '3.9'
-by_hand: -r requirements.txt
+by_hand: -r requirements.txt -e .
 worked_on: 2022-01-17 2022-02-14 2022-02-24 2022-03-25 2022-03-27 2022-04-04 2022-07-10 2022-07-19 2022-07-26 2022-07-28
   2022-08-04 2022-08-09 2022-08-17 2022-08-29 2022-09-29 2022-10-27 2022-11-16 2022-11-21 2022-12-07 2023-01-26 2023-02-22
   2023-04-24 2023-05-08 2023-05-23 2023-05-24 2023-05-31 2023-06-02 2023-07-31 2023-09-22 2023-11-16
@@ -23,6 +23,7 @@ last_changed: '2023-11-16'
 imports: dora.log dora.utils einops hydra.core.global_hydra julius lameenc librosa.beat librosa.feature musdb museval
   numpy omegaconf openunmix.filtering torch.nn.functional torch.nn.parallel.distributed torch.utils.data.distributed torchaudio
   tqdm treetable yaml
+readme: pip install -e .
 files:
   environment-cpu.yml:
     changed: '2023-05-23'

@@ -21,7 +21,9 @@ imports: PIL.Image app_conf av cv2 data.data_types data.loader data.resolver dat
   strawberry.flask.views submitit tensordict torch.autograd torch.distributed torch.jit._script torch.nn.functional torch.nn.init
   torch.utils.data.distributed torch.utils.tensorboard torchvision.datasets.vision torchvision.ops.boxes torchvision.transforms.functional
   torchvision.transforms.v2.functional tqdm
-readme: pip install huggingface_hub
+readme: |-
+  pip install huggingface_hub
+  pip install -e .
 files:
   pyproject.toml:
     changed: '2024-12-11'

@@ -24,6 +24,7 @@ imports: PIL absl.testing dm_env etils flask flask_cors flax.linen.initializers 
 readme: |-
   pip install mujoco_mjx
   pip install brax
+  pip install -e .
 files:
   pyproject.toml:
     changed: '2026-05-18'

@@ -20,7 +20,9 @@ last_changed: '2026-08-21'
 imports: datasets fastapi.responses numpy openai pydantic requests streamlit tokenizers torch.distributed torch.nn.functional
   torch.nn.parallel torch.nn.utils torch.optim.lr_scheduler torch.utils.data transformers.activations transformers.modeling_outputs
   uvicorn
-readme: pip install streamlit
+readme: |-
+  pip install streamlit
+  pip install -e .
 files:
   requirements.txt:
     changed: '2026-05-16'

@@ -28,6 +28,7 @@ readme: |-
   pip install matcha-tts
   pip install onnx
   pip install onnxruntime
+  pip install -e .
 files:
   pyproject.toml:
     changed: '2023-09-16'

@@ -12,7 +12,7 @@ calls:
 - +gfpgan
 own_modules:
 - realesrgan
-by_hand: -r requirements.txt
+by_hand: -r requirements.txt -e .
 worked_on: 2021-07-24 2021-07-25 2021-07-27 2021-07-28 2021-08-01 2021-08-08 2021-08-18 2021-08-22 2021-08-24 2021-08-26
   2021-08-27 2021-08-28 2021-08-31 2021-09-07 2021-09-27 2021-10-22 2021-11-22 2021-11-23 2021-11-28 2021-12-12 2021-12-13
   2022-02-15 2022-02-23 2022-04-24 2022-04-26 2022-05-04 2022-05-24 2022-09-04 2022-09-18 2022-09-20
@@ -24,6 +24,7 @@ readme: |-
   pip install basicsr
   pip install facexlib
   pip install gfpgan
+  pip install -e .
 files:
   requirements.txt:
     changed: '2022-09-04'

@@ -23,6 +23,8 @@ _PAUSE = timedelta(days=120)
 _DAYS_OF_WORK, _WORDS_OF_WORK = 8, 12
 #: Tools that make reproducible archives give every file a time before this.
 _EARLIEST = date(2015, 1, 1)
+#: The subject of a commit that adapts the code to its packages, which may then be too new for an earlier date.
+_ABOUT_PACKAGES = r"(?i)deprecat|compatib|\b((py)?torch|torchvision|numpy|jax|tensorflow|transformers|diffusers)\b"
 _ABOUT_DOCS = r"(?i)readme|\bdocs?\b|licen[cs]e|citation|bibtex|typo|\.md\b|notice|badge|codeowners"
 
 
@@ -123,7 +125,7 @@ def _log(folder: Path, start: str, paths: Sequence[str]) -> list[_Commit]:
 
 
 def _end_of_work(folder: Path, files: Sequence[str], commits: Sequence[_Commit]) -> _Commit:
-    """A few commits after a long pause do not count, unless they do more to the dependencies than add one or two."""
+    """A few commits after a long pause do not count, unless they follow the packages or do more than add a few."""
     spells = [[commits[0]]]
     for before, commit in pairwise(commits):
         if commit.day - before.day > _PAUSE:
@@ -131,6 +133,8 @@ def _end_of_work(folder: Path, files: Sequence[str], commits: Sequence[_Commit])
         spells[-1].append(commit)
     for earlier, spell in reversed(list(pairwise(spells))):
         if len({commit.day for commit in spell}) >= _DAYS_OF_WORK:
+            return spell[-1]
+        if any(re.search(_ABOUT_PACKAGES, each.subject) and not re.search(_ABOUT_DOCS, each.subject) for each in spell):
             return spell[-1]
         old, new = _words(folder, files, earlier[-1]), _words(folder, files, spell[-1])
         if old - new or len(new - old) >= _WORDS_OF_WORK:

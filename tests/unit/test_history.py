@@ -43,6 +43,19 @@ def test_a_few_commits_after_a_long_pause_do_not_count_unless_they_change_a_depe
     assert day_of(paper.commit("2025-06-02", {LIST: "six\ntqdm==5\n"})) == "2025-06-02"
 
 
+@pytest.mark.parametrize(
+    ("subject", "day"),
+    [
+        ("Fix warning with torch.amp.custom_fwd", "2025-06-01"),
+        ("Replace a deprecated call", "2025-06-01"),
+        ("Link the diffusers port in the README", "2023-03-01"),
+        ("Fix keypoint scores", "2023-03-01"),
+    ],
+)
+def test_a_late_commit_counts_if_it_adapts_the_code_to_its_packages(paper, subject, day):
+    assert day_of(paper.commit("2025-06-01", {"train.py": "3"}, subject)) == day
+
+
 def test_a_live_project_has_the_date_of_its_code_however_old_its_list_is(paper):
     for days in range(8):
         paper.commit(date(2026, 3, 1) + timedelta(days), {"train.py": f"day {days}"})

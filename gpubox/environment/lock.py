@@ -53,6 +53,8 @@ class Lock:
     loosened: dict[str, str | None] = field(default_factory=dict)
     #: The packages that the project's code imports, and that nothing else would have brought.
     imported: list[str] = field(default_factory=list)
+    #: Whether the box gets the project as a package because its README says so.
+    installs_project: bool = False
 
     def as_text(self) -> str:
         return json.dumps(asdict(self), sort_keys=True)

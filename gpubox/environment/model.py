@@ -118,6 +118,10 @@ class Environment:
     #: Folders of the project to install, whose own dependencies are among those above. One with no name is the
     #: project itself, which no line has asked for.
     own_packages: list[Dependency] = field(default_factory=list)
+    #: The project itself, if its README says to install it and another file is its list. The lock decides on it.
+    advised_package: Dependency | None = None
+    #: What its setup.py lists and that other file lacks, as it is written.
+    package_lines: list[str] = field(default_factory=list)
     indexes: list[Index] = field(default_factory=list)
     #: Other lines for pip, such as --pre.
     options: list[str] = field(default_factory=list)

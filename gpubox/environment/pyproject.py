@@ -54,12 +54,12 @@ def is_static(toml: TomlFile) -> bool:
     return is_standard or lists_dependencies(toml)
 
 
-def is_package(toml: TomlFile) -> bool:
-    """Whether uv and Poetry would install the project itself."""
+def is_package(toml: TomlFile, by_default: bool = False) -> bool:
+    """Whether uv and Poetry would install the project itself. `by_default` is for one with no build-system."""
     # pixi installs it only where the manifest lists it.
     if toml.get(dict, "tool", "poetry").get("package-mode") is False or pixi.is_manifest(toml):
         return False
-    return bool(toml.get(dict, "tool", "uv").get("package", "build-system" in toml.data))
+    return bool(toml.get(dict, "tool", "uv").get("package", by_default or "build-system" in toml.data))
 
 
 def own_name(toml: TomlFile) -> str:

@@ -10,8 +10,8 @@ from packaging.utils import canonicalize_name
 
 from gpubox.core.digest import digest
 from gpubox.core.errors import UserError
-from gpubox.environment import finding, lock_files, logins, pip_file, pixi, pyproject, screening, setup_files
-from gpubox.environment.model import Dependency, Environment, Origin, Wish
+from gpubox.environment import finding, lock_files, logins, pip_file, pixi, pyproject, readme, screening, setup_files
+from gpubox.environment.model import PROJECT, Dependency, Environment, Origin, Wish
 from gpubox.environment.reading import MAX_PACKAGES, Reading, dependency
 from gpubox.environment.toml_file import TomlFile
 from gpubox.settings import files
@@ -20,6 +20,7 @@ from gpubox.settings.model import Settings
 
 _TOML = "pyproject.toml"
 _LISTS = ("requirements.txt", "environment.yml", "environment.yaml")
+_MAX_NAMED = 3
 _SETTING = Origin("The setting requirements")
 _PACKAGES = Origin("The setting packages")
 _PROJECT = Origin("The setting project")
@@ -90,15 +91,32 @@ def _read_project(reading: Reading, project: Path) -> None:
     _look_into_paths(reading)
     pipfile = [file for file in [project / "Pipfile"] if file.is_file()]
     if unread := [reading.name_of(f) for f in dict.fromkeys([*lists, *others, *pipfile]) if f not in reading.files]:
+        more = [f"{len(unread) - _MAX_NAMED} other lists"] if len(unread) > _MAX_NAMED + 1 else []
+        names = " or ".join([*unread[:_MAX_NAMED], *more] if more else unread)
         reading.environment.warnings.append(
-            f"The packages are not taken from {' or '.join(unread)}. To use another file, name it in requirements."
+            f"The packages are not taken from {names}. To use another file, name it in requirements."
         )
-    if package and package.name in setup_files.NAMES:
-        names = {found.name for found in reading.environment.everything()}
-        lacking = [text for text in listed if canonicalize_name(re.split(r"[^\w.-]", text)[0]) not in names]
-        if lacking and lists:
-            what = f"its list, which also has {', '.join(lacking)},"
-            reading.not_read(Origin(package.name), what, " Add what you need of that to packages.")
+    if package and lists:
+        _read_beside_list(reading, package, project)
+
+
+def _read_beside_list(reading: Reading, package: TomlFile, project: Path) -> None:
+    """A package's build may make what its code imports, such as an extension or a file with its version."""
+    environment, origin = reading.environment, Origin(package.name)
+    if any(found.url == PROJECT for found in environment.everything()):
+        return
+    names = {found.name for found in environment.everything()}
+    is_setup = package.name in setup_files.NAMES
+    listed = package.items(str, "project", "dependencies") if is_setup else []
+    lacking = [text for text in listed if canonicalize_name(re.split(r"[^\w.-]", text)[0]) not in names]
+    environment.package_lines = lacking
+    if (is_setup or pyproject.is_package(package, "project" in package.data)) and readme.installs_project(project):
+        environment.advised_package = Dependency(origin, "", url=PROJECT, is_editable=True)
+        # The lock takes only plain lines.
+        lacking = [text for text in lacking if re.search("[@;]", text)]
+    if lacking:
+        what = f"its list, which also has {', '.join(lacking)},"
+        reading.not_read(origin, what, " Add what you need of that to packages.")
 
 
 def _read_file(reading: Reading, file: Path, named_by: Origin) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from gpubox.environment.finding import start_of
 
 _NEW_ENVIRONMENT = r"""(?:(?:conda|mamba) create .*\bpython *==? *|uv venv .*(?:--python|-p)[ =])["']?(3\.\d+)"""
+_OWN_PACKAGE = r"""pip3? install (?:-\S+ )*["']?\./?(?:\[.*\])?(?![^\s"'`])|\bsetup\.py (?:develop|install)\b"""
 
 
 def python(project: Path) -> str:
@@ -18,6 +19,11 @@ def pip_commands(project: Path) -> list[list[str]]:
     commands = re.findall(r"\bpip3? install ([^`#&;|\n]*)", _text(project))
     plain = (each for each in commands if not re.search(r"://|(^| )(-[rcefi]|--\S*(index|links|requirement))", each))
     return [[word.strip("\"'").rstrip(".,") for word in each.split()] for each in plain]
+
+
+def installs_project(project: Path) -> bool:
+    """Whether it has a command such as `pip install -e .`."""
+    return bool(re.search(_OWN_PACKAGE, _text(project)))
 
 
 def _text(project: Path) -> str:

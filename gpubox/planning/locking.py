@@ -35,6 +35,9 @@ def lock(plan: Plan, previous: Lock | None = None) -> Lock:
     """The date and the versions of `previous` stay wherever they will do, unless packagesAsOf has changed."""
     if plan.container:
         return Lock(plan.known_software)
+    # The project's own build may need the toolkit, which a box that exists may lack.
+    installs_project = bool(plan.environment.advised_package) and (not previous or previous.installs_project)
+    plan = _with_project(plan) if installs_project else plan
     previous_packages = previous.packages if previous else {}
     if previous and previous.as_of_setting != (plan.settings.packages_as_of or ""):
         previous = None
@@ -43,10 +46,11 @@ def lock(plan: Plan, previous: Lock | None = None) -> Lock:
     fixed = (plan.pins, plan.kept, plan.from_image, plan.gpu, plan.toolkit, plan.settings.build_from_source)
     known = (__version__, catalog.tested().model_dump(mode="json"), [row.bound for row in catalog.packages().conflicts])
     hashes = sorted(value for found in plan.environment.everything() for value in found.hashes)
-    project = (bool(plan.settings.project), unlisted.needed(plan), unlisted.advice(plan), as_of.digest)
+    needs = unlisted.needs(plan.environment)
+    project = (bool(plan.settings.project), installs_project, repr(needs), as_of.digest)
     key = digest(known, inputs(plan), hashes, plan.software, fixed, project, index)
     if not (found := locks.cached(key)):
-        found = _lock(plan, as_of)
+        found = replace(_lock(plan, as_of, needs), installs_project=installs_project)
         if found.compiled is None:
             found = replace(found, compiled=built_for.compiled_on_box(plan.environment, found.packages))
         locks.cache(key, found)
@@ -55,12 +59,19 @@ def lock(plan: Plan, previous: Lock | None = None) -> Lock:
 
 
 def with_lock(plan: Plan, found: Lock) -> Plan:
+    plan = _with_project(plan) if found.installs_project else plan
     if not plan.environment.installed and found.software.items() <= plan.software.items():
         return replace(plan, lock=found)
     return replan(plan, found.software, found)
 
 
-def _lock(plan: Plan, as_of: AsOf) -> Lock:
+def _with_project(plan: Plan) -> Plan:
+    environment = plan.environment
+    packages = dict.fromkeys([*environment.own_packages, *filter(None, [environment.advised_package])])
+    return replace(plan, environment=replace(environment, own_packages=list(packages)))
+
+
+def _lock(plan: Plan, as_of: AsOf, needs: unlisted.Needs) -> Lock:
     options, variables = user_packages.index_options(plan)
     logins.require(plan.environment, variables)
     if project := plan.environment.project:
@@ -77,7 +88,7 @@ def _lock(plan: Plan, as_of: AsOf) -> Lock:
     try:
         fit, as_of, start = _search(plan, solver, start, as_of)
         terms = Terms(as_of.time, as_of.time, as_of.exceptions, as_of.versions, likely=as_of.likely)
-        fit, start = unlisted.added(Fitting(fit.plan, solver, start, terms), fit, start)
+        fit, start = unlisted.added(Fitting(fit.plan, solver, start, terms), fit, start, needs)
         found = lock_report.lock_of(fit, replace(start, as_of=as_of.day, as_of_reason=as_of.reason), solver)
         return replace(found, warnings=[*found.warnings, *conda_pins.warnings(plan, found)])
     except Unreachable as error:
@@ -93,9 +104,17 @@ def _search(plan: Plan, solver: Solver, start: Lock, as_of: AsOf) -> tuple[Fit, 
             return *Search(plan, solver, start).run(as_of), start
         except UserError as error:
             if (looser := conda_pins.loosened(plan, start, error)) == start:
-                raise
+                raise _with_other_list(plan, error) from None
             start = looser
     return *Search(plan, solver, start).run(as_of), start
+
+
+def _with_other_list(plan: Plan, error: UserError) -> UserError:
+    """A list that nobody installs any more can go on for years with pins that conflict."""
+    if not (package := plan.environment.advised_package):
+        return error
+    other = f"The README installs the project by its {package.origin}. To do so, set requirements: {package.origin}."
+    return UserError(error.cause, f"{error.remedy} {other}")
 
 
 def for_box(plan: Plan, kept: dict[str, str]) -> Plan:

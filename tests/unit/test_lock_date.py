@@ -307,7 +307,7 @@ def test_a_project_that_lists_nothing_gets_the_framework_that_it_imports_and_is_
     plan = locked()
     assert (plan.software["framework"], dating.describe(plan)[:10]) == ("torch==2.0.1", "2023-06-02")
     assert "has torch, which your code imports" in plan.warnings[-1]
-    assert "imports torchvision, which the box does not get" in plan.warnings[0]
+    assert "need torchvision, which the box does not get" in plan.warnings[0]
     assert make_plan(plan.settings, plan.root, {"framework": "tensorflow"}).resolution.framework.name == "tensorflow"
 
 
@@ -336,7 +336,7 @@ def test_well_known_imports_that_no_file_lists_are_added_as_of_the_date(locked, 
     paper.commit("2023-06-02", {"train.py": code, "datasets/own.py": "", "tests/plot.py": "import seaborn"})
     plan = locked()
     assert (plan.lock.imported, versions(plan, "einops", "models")) == (["einops", "pyyaml"], ["2023", "2023"])
-    assert "gets einops, pyyaml, which" in plan.warnings[0] and "imports timm, which" in plan.warnings[1]
+    assert "gets einops, pyyaml, which" in plan.warnings[0] and "need timm, which" in plan.warnings[1]
     assert "pyyaml" in step.files(plan)["requirements"].split()
     paper.commit("2026-01-01", {"README.md": "Run `pip install -i https://example.invalid strange`."})
     assert "strange" not in locked().lock.packages
@@ -374,6 +374,41 @@ def test_a_readmes_command_is_the_list_if_the_code_imports_most_of_it(locked, in
     readme = "Run pip install torch models adapters sympy wandb arrays"
     paper.commit("2023-06-02", {LIST: "", "README.md": readme, "train.py": f"import torch\n{code}"})
     assert versions(locked(), "wandb", "arrays") == [version, None]
+
+
+SETUP = "from setuptools import setup\nsetup(name='paper', install_requires=['torch', 'arrays<2023', 'absent'])"
+
+
+@pytest.mark.parametrize("command", ["pip install -e .", "`pip install '.[all]'`", "python setup.py develop"])
+def test_a_project_is_installed_beside_its_list_if_its_readme_says_so(locked, paper, command):
+    paper.commit("2023-06-02", {"setup.py": SETUP, "README.md": command})
+    plan = locked()
+    assert step.files(plan)["itself"] == "-e ${GPUBOX_PROJECT_URL}\n"
+    assert versions(plan, "models", "arrays") == ["2023", "2022"]
+    assert "gets arrays, which" in plan.warnings[0] and "need absent, which" in plan.warnings[1]
+
+
+@pytest.mark.parametrize(("more", "is_installed"), [("", True), ("[tool.uv]\npackage = false", False)])
+def test_a_pyproject_with_no_build_system_is_installed_if_its_readme_says_so(locked, paper, more, is_installed):
+    manifest = f'[project]\nname = "paper"\ndependencies = ["torch"]\n{more}'
+    paper.commit("2023-06-02", {"pyproject.toml": manifest, "README.md": "python -m pip install -e ."})
+    assert bool(step.files(locked())["itself"]) == is_installed
+
+
+def test_a_box_that_lacks_the_projects_package_does_not_get_it_later(locked, paper):
+    paper.commit("2023-06-02", {"setup.py": SETUP + "  # CUDAExtension", "README.md": "pip install ./other ../x"})
+    before = locked()
+    assert (step.files(before)["itself"], before.system_toolkit, versions(before, "arrays")) == ("", False, [None])
+    paper.commit("2023-06-03", {"README.md": "pip install -e ."})
+    assert locking.inputs(locked()) == locking.inputs(before) and locked().system_toolkit
+    after = locked(before.lock)
+    assert (step.files(after), after.system_toolkit) == (step.files(before), False)
+
+
+def test_a_list_that_does_not_resolve_names_the_package_that_the_readme_installs(locked, paper):
+    paper.commit("2023-06-02", {LIST: "torch==2.0.1\nsympy==2022", "setup.py": SETUP, "README.md": "pip install ."})
+    with pytest.raises(UserError, match=r"(?s)sympy==2022.*set requirements: setup\.py"):
+        locked()
 
 
 def test_an_unlisted_import_moves_what_nobody_chose_before_it_goes_back_itself(locked, index, paper):

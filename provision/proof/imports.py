@@ -94,23 +94,38 @@ def tried(statements: list[str]) -> dict[str, Failure]:
     return {statement: Failure(**failure) for statement, failure in failures.items()}
 
 
-def failures_of(package: metadata.Distribution, uses: list[str]) -> tuple[Failure | None, dict[str, Failure]]:
-    """Why none of its modules imports, or else which of the statements in `uses` fail."""
+def failures_of(
+    package: metadata.Distribution, uses: list[str], *before: str
+) -> tuple[Failure | None, dict[str, Failure]]:
+    """Why none of its modules imports, or else which of the statements in `uses` fail. Those `before` must work."""
     errors = []
     for module in modules_of(package):
         lazy = _LAZY_BESIDE_USES if uses and f"import {module}" not in uses else _LAZY
         first = f"import {module}" + (f"; {module}.{lazy[module]}" if module in lazy else "")
-        statements = list(dict.fromkeys([first, *uses]))
+        statements = list(dict.fromkeys([*before, first, *uses]))
         failures = tried(statements)
         # An extension of torch finds its libraries only once torch is loaded.
         if first in failures and "cannot open shared object" in failures[first].text and find_spec("torch"):
             failures = tried(["import torch", *statements])
-        failure = failures.get(first) or failures.get("import torch")
+        failure = next((failures[each] for each in (*before, first, "import torch") if each in failures), None)
         # An editable package may have no module of its own name, and a lazy one may lack the name that is tried.
         if not failure or failure.missing == module or (module in _LAZY and not failure.file):
             return None, {statement: each for statement, each in failures.items() if statement in uses}
         errors.append(failure)
     return (errors[0] if errors else None), {}
+
+
+def failures_in_project(
+    package: metadata.Distribution, uses: dict[str, str], project: Path
+) -> tuple[Failure | None, dict[str, Failure]]:
+    """`uses` has each statement's file. A project's own package may patch an old one before it imports that."""
+    failure, others = failures_of(package, list(uses))
+    files = [file for statement, file in uses.items() if failure or statement in others]
+    if before := project_imports.own_imports(project, files):
+        patched, fewer = failures_of(package, list(uses), *before)
+        if not patched:
+            return None, fewer
+    return failure, others
 
 
 def needs_of(package: metadata.Distribution) -> set[str]:
@@ -175,7 +190,7 @@ def import_findings(
     }
     chosen = [name for name in packages if name in only and (name in listed or uses[name])]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        results = pool.map(lambda name: failures_of(packages[name], list(uses[name])), chosen)
+        results = pool.map(lambda name: failures_in_project(packages[name], uses[name], project), chosen)
         for name, (failure, others) in zip(chosen, results):
             package = packages[name]
             if failure:

@@ -51,6 +51,14 @@ def by_module(project: Path) -> dict[str, dict[str, str]]:
     return found
 
 
+def own_imports(project: Path, files: list[str]) -> list[str]:
+    """Statements that import the top packages of these files. A script is never run, since it may begin to train."""
+    above = (list(Path(file).parents)[:-1] for file in files)
+    homes = ([each for each in folders if (project / each / "__init__.py").is_file()] for folders in above)
+    tops = sorted({project / folders[-1] for folders in homes if folders and folders[-1].name.isidentifier()})
+    return [f"import sys; sys.path.insert(0, {str(top.parent)!r}); import {top.name}" for top in tops]
+
+
 def words(project: Path) -> set[str]:
     """All that its code and its configuration mention, since either can load a module by its name."""
     found: set[str] = set()

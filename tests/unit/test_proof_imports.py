@@ -67,6 +67,22 @@ def test_a_broken_package_fails_although_the_project_or_another_package_requires
     assert box.prove("adapters", "front").startswith("failed: adapters 1 does not import: ImportError: cannot import")
 
 
+@pytest.mark.parametrize("folder", ["lab", "src/lab"])
+@pytest.mark.parametrize(
+    ("start", "word"),
+    [
+        ("import base; base.Cache = dict", "passed"),
+        ("", "failed"),
+        ("import os; os.abort()", "failed"),
+    ],
+)
+def test_a_package_passes_if_the_projects_own_patches_it_first(box, folder, start, word):
+    box.install("adapters", "from base import Cache")
+    box.write(box.project, {f"{folder}/__init__.py": start, f"{folder}/nets/coder.py": "from adapters import Cache"})
+    box.write(box.project, {"train.py": "open(__file__ + '.ran', 'w')\nimport adapters"})
+    assert box.prove("adapters").startswith(word) and not (box.project / "train.py.ran").exists()
+
+
 def test_a_listed_package_that_nothing_uses_gets_a_note_where_the_code_uses_the_others(box):
     names = [f"part{n}" for n in range(5)]
     for name in names:

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -39,6 +40,19 @@ def _write_small(top: Path, count: int) -> None:
         file = top / f"class_{number // _FILES_A_FOLDER}" / f"{number}.jpg"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(random.randbytes(_SMALL_BYTES))
+
+
+@contextmanager
+def _own_disk(place: Path, gigabytes: int) -> Iterator[None]:
+    """A virtual machine's disk may discard each deleted file's blocks, which takes minutes for the small files."""
+    from tests.rig.disks import Disk
+
+    with ExitStack() as stack:
+        stack.callback((disk := Disk(gigabytes)).remove)
+        subprocess.run(["mkfs.ext4", "-q", "-E", "lazy_itable_init=0", disk.device], check=True)
+        subprocess.run(["mount", disk.device, place], check=True)
+        stack.callback(subprocess.check_call, ["umount", place])
+        yield
 
 
 def _compare(here: Path, rounds: int) -> Iterator[tuple[str, float, float]]:
@@ -69,17 +83,26 @@ def _compare(here: Path, rounds: int) -> Iterator[tuple[str, float, float]]:
         ),
     }
     for name, (by_hand, ours, empty) in ways.items():
-        samples: dict[str, list[float]] = {}
-        for number in range(rounds):
-            sides = [("rsync", by_hand), ("gpubox", ours)]
-            for side, command in reversed(sides) if number % 2 else sides:
-                empty()
-                samples.setdefault(side, []).append(timed(command))
-                assert remote.output(*listing, _THERE) == listed_here() == expected
-                samples.setdefault(f"{side} again", []).append(timed(command))
-        for suffix in ("", " again"):
-            yield name + suffix, median(samples[f"rsync{suffix}"]), median(samples[f"gpubox{suffix}"])
+        for label, prepare in ((name, empty), (f"{name} again", str)):
+            sides: list[tuple[list[str], list[float]]] = [(by_hand, []), (ours, [])]
+            for number in range(rounds):
+                for command, samples in reversed(sides) if number % 2 else sides:
+                    prepare()
+                    samples.append(timed(command))
+                    assert remote.output(*listing, _THERE) == listed_here() == expected
+            yield label, median(sides[0][1]), median(sides[1][1])
     shutil.rmtree(here)
+
+
+def _report(shape: str, here: Path, rounds: int) -> bool:
+    """Returns whether the target is missed. With nothing to copy, the ratio is shown and has no target."""
+    is_missed = False
+    for name, by_hand, ours in _compare(here, rounds):
+        target = "" if name.endswith("again") else f"   at most {_MOST}"
+        times = f"rsync {by_hand:6.2f} s   gpubox {ours:6.2f} s = {ours / by_hand:.2f}"
+        print(f"{shape:<14}{name:<12}{times}{target}", flush=True)
+        is_missed |= bool(target) and ours > _MOST * by_hand
+    return is_missed
 
 
 def main() -> int:
@@ -88,23 +111,17 @@ def main() -> int:
     parser.add_argument("--files", type=int, default=50_000, help=f"of {_SMALL_BYTES} bytes; 0 leaves them out")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    shapes: dict[str, Callable[[Path], None]] = {}
-    if options.gigabytes:
-        shapes[f"{options.gigabytes:g} GB"] = partial(_write_large, gigabytes=options.gigabytes)
-    if options.files:
-        shapes[f"{options.files:,} files"] = partial(_write_small, count=options.files)
     # ext4 has one inode for each 16 kB.
-    data_gb, is_missed = int(max(1.1 * options.gigabytes, options.files * 20e-6)) + 2, False
-    with tempfile.TemporaryDirectory() as folder, job_box(Path(folder), data_gb=data_gb) as box:
-        for shape, write in shapes.items():
-            write(here := box.folder / "set")
-            for name, by_hand, ours in _compare(here, options.rounds):
-                # With nothing to copy, the ratio is shown and has no target.
-                target = "" if name.endswith("again") else f"   at most {_MOST}"
-                print(
-                    f"{shape:<14}{name:<12}rsync {by_hand:6.2f} s   gpubox {ours:6.2f} s = {ours / by_hand:.2f}{target}"
-                )
-                is_missed |= bool(target) and ours > _MOST * by_hand
+    large_gb, small_gb, is_missed = int(1.1 * options.gigabytes) + 2, int(options.files * 20e-6) + 2, False
+    with tempfile.TemporaryDirectory() as folder, job_box(Path(folder), data_gb=max(large_gb, small_gb)) as box:
+        (place := box.folder / "laptop").mkdir()
+        if options.gigabytes:
+            _write_large(place / "set", options.gigabytes)
+            is_missed |= _report(f"{options.gigabytes:g} GB", place / "set", options.rounds)
+        if options.files:
+            with _own_disk(place, small_gb):
+                _write_small(place / "set", options.files)
+                is_missed |= _report(f"{options.files:,} files", place / "set", options.rounds)
     return int(is_missed)
 
 

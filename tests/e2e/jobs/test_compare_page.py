@@ -26,7 +26,8 @@ def page_of(ends):
         )
         entries.append(ranking.Entry(job, Digest(metrics=metrics)))
     goal, source = ranking.Goal("val_loss", True), SimpleNamespace(curves=lambda _: curves)
-    return comparison_page.render(Comparison(ranking.ranked(entries, goal), goal, SimpleNamespace(at=0), source))
+    listed = SimpleNamespace(at=0, jobs=[entry.job for entry in entries])
+    return comparison_page.render(Comparison(ranking.ranked(entries, goal), goal, listed, source))
 
 
 def test_the_page_draws_each_job_offline_and_fits_a_phone(tmp_path):

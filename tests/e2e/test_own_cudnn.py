@@ -24,7 +24,7 @@ def test_from_a_bucket_and_from_a_file(new_project, cleanup, tmp_path):
     cloud.prepare = prepare
     output = project.up(status="failure")
     assert "installed cuDNN 8.0.5" in output
-    assert "chainer sees 0 of 1 GPU(s): the driver's library does not load" in output
+    assert "chainer sees 0 of 1 GPU(s): the driver works, so the framework cannot load" in output
     assert "X-Amz-Signature" not in output
     assert "cupy-cuda110" in project.ssh("pip list")
 

@@ -157,7 +157,8 @@ def _to_worker(
 ) -> str:
     """A worker has a copy of its own, from which the project is installed there. Returns a warning, if any."""
     try:
-        outcome = sending.send(agent := Agent(Remote(box.access, node), box.record), files, force)
+        agent = Agent(Remote(box.access, node), box.record)
+        outcome = sending.send(agent, files, force, folder=folder_of(box))
         if here := {path: some for path, some in folders.items() if some is not None}:
             data.send(agent, dict(here), force, None)
     except Dropped as error:

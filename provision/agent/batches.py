@@ -33,6 +33,11 @@ def data_file(order: Order) -> str:
     return os.path.join(folder_of(order), "data.json")
 
 
+def git_file(order: Order) -> str:
+    """It exists if these jobs get copies of a git checkout. git_store.py describes it."""
+    return os.path.join(folder_of(order), "git.json")
+
+
 def create(order: Order) -> None:
     """Saves the login's state. The variables of `env` are left out, so that a job gets their values at its start."""
     own = os.environb.get(b"GPUBOX_ENV", b"").split()

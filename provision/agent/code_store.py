@@ -36,6 +36,12 @@ def listing(code: str) -> Listing:
     return dict(textfiles.read_json(f"{TOP}/{code}.json"))
 
 
+def digest_in(entry: list[Any]) -> str:
+    """The sync's digest of a listed file. For one that was changed on the box, it is some other text."""
+    key = str(entry[2])
+    return key if key.startswith(LINK) else key.partition(" ")[0]
+
+
 def _sources() -> dict[str, tuple[bytes, str]]:
     """Where each of the user's files is, and what stands for its contents. A link has only the latter."""
     synced, found = sync_manifest.saved(), {}

@@ -3,7 +3,8 @@
 In a job's folder:
 
 project/     its copy of the project, if it has one. Once it has finished, only what it wrote is left there.
-given.json   the files in that copy that are neither code nor its own: inputs, and those of an earlier job
+git/         the repositories of that copy, until the job has finished
+given.json   the files in that copy that are neither code nor its own: inputs, `.git`, and those of an earlier job
 files/       for a job that shares its folder with others, a copy of its results as they were at its end
 sealed.json  the names of those results
 began        a mark whose time is the job's first start
@@ -163,7 +164,9 @@ def written(job: Job) -> list[bytes]:
         found = [at(copy_folder(job), name) for name in changes_in_copy(job)]
     elif inner is not None and job.has("began") and not job.order.get("server"):
         synced, skipped = sync_manifest.saved(), {*inputs.names(), ".git", ".venv"}
-        names = trees.names(paths.PROJECT, skipped.__contains__, inner and inner + "/")
+        names = trees.names(
+            paths.PROJECT, lambda name: name in skipped or name.endswith("/.git"), inner and inner + "/"
+        )
         own = (
             name for name in names if name not in synced or sync_manifest.stamp_of(name) != synced[name].get("stamp")
         )

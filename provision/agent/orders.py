@@ -17,6 +17,7 @@ import batches
 import code_store
 import dispatcher
 import environments
+import git_store
 import gpu_pool
 import health
 import job_files
@@ -31,6 +32,7 @@ import sealing
 import sync
 import sync_manifest
 import textfiles
+import trees
 from job_store import Job
 from masking import Masks
 from paths import HOME
@@ -195,6 +197,8 @@ def _create(orders: list[Order], jobs: list[Job], unfinished: list[Job]) -> None
         if has_project and not code:
             code_store.unshare({job.order["code"] for job in unfinished if "code" in job.order})
         git, environment = textfiles.read_json(sync_manifest.REVISION), environments.for_new_job()
+        if code and "checkouts" in git and os.path.exists(git_store.SAVED):
+            trees.link(git_store.SAVED.encode(), batches.git_file(orders[0]).encode())
         job_store.use_up_numbers(HOME, jobs[-1].number)
         for job, order, own in zip(jobs, orders, variables):
             order.update({"commit": git.get("commit"), "dirty": git.get("dirty")})

@@ -48,7 +48,7 @@ def make(job: Job) -> None:
     if not code and not job.order.get("copy"):
         return
     unmount(job)
-    for name in ("home", "project", "inputs", "layered"):
+    for name in ("home", "project", "inputs", "layered", "git"):
         trees.remove(job.path(name).encode())
     if code:
         _build(job, code)
@@ -78,14 +78,15 @@ def _build(job: Job, code: str) -> None:
         if name != "project":
             trees.point(at(HOME, name), at(job.path("home"), name))
     inherited = _inherit(job, listing)
-    taken, stale = {*listing, *inherited}, sync_manifest.saved()
+    repositories = textfiles.read_json(batches.git_file(job.order))
+    taken, stale = {*listing, *inherited, *(folder + ".git" for folder in repositories)}, sync_manifest.saved()
     folders = {parent for name in taken for parent in trees.parents_of(name)}
     # A job with no folder of its own sees all that ~/project has, but for the code there.
     tops = inputs.names() if job.order.get("copy") else trees.children(PROJECT, "")
     leaves, opened = inputs.spread(
         tops, folders, lambda name: name in taken or (name in stale and not os.path.isdir(path_of(name)))
     )
-    leaves = [name for name in leaves if taken.isdisjoint(trees.parents_of(name))]
+    leaves = [name for name in leaves if taken.isdisjoint(trees.parents_of(name)) and not _is_git_of_project(name)]
     for name in opened:
         os.makedirs(at(top, name), exist_ok=True)
     is_own = bool(job.order.get("copy"))
@@ -104,10 +105,33 @@ def _build(job: Job, code: str) -> None:
     private = set() if is_own else _results_in_project(job)
     for name in (name for name in leaves if name not in layered):
         (trees.copy if path_of(name) in private else trees.point)(path_of(name), at(top, name))
+    leaves += _check_out(job, repositories, listing) if repositories else []
     # The files of an attempt that this job resumes are its own.
     given = leaves + ([] if job.order.get("filesOf") == job.order.get("retryOf") else inherited)
     textfiles.write(job.path("given.json"), json.dumps({name: trees.stamp(at(top, name)) for name in given}))
     textfiles.write(job.path("linked.json"), json.dumps(dict.fromkeys(leaves, True)))
+
+
+def _is_git_of_project(name: str) -> bool:
+    """That one follows the syncs, so it would not keep saying the job's commit."""
+    if os.path.basename(name) != ".git":
+        return False
+    import git_folders  # Other jobs start faster without it.
+
+    return git_folders.is_pointer(path_of(name))
+
+
+def _check_out(job: Job, repositories: dict[str, object], listing: code_store.Listing) -> list[str]:
+    """Gives the copy repositories of its own, and returns the names of their `.git`, which are no results."""
+    import git_folders
+
+    top = copy_folder(job)
+
+    def digest_of(name: str) -> str:
+        entry = listing.get(name, [])
+        return code_store.digest_in(entry) if entry and trees.stamp(at(top, name)) == entry[:2] else ""
+
+    return git_folders.place(repositories, top, job.path("git"), digest_of)
 
 
 def _hard_link(name: str, lower: str) -> bool:
@@ -244,7 +268,7 @@ def release(job: Job) -> None:
     for name in trees.children(job.path("home"), ""):
         if os.path.islink(path := at(job.path("home"), name)):
             os.unlink(path)
-    for name in ("inputs", "overlay"):
+    for name in ("inputs", "overlay", "git"):
         trees.remove(job.path(name).encode())
     inherited = {name: stamp for name, stamp in given.items() if name not in linked}
     textfiles.write(job.path("given.json"), json.dumps(inherited))

@@ -17,7 +17,9 @@ from step_counters import Counter, Output, Reading
 #: The rehearsal's exit statuses.
 RESUMED, NOT_RESUMED, CANNOT_TELL = 0, 1, 3
 _OPENINGS = {RESUMED: "The job resumed", NOT_RESUMED: "The job did not resume", CANNOT_TELL: "Cannot tell"}
-_LOG = re.compile(r"(?i)(\.(log|out|err|csv|tsv|jsonl|wandb|lock|pid|pyc)|logs?\.\w+)$|tfevents|/__pycache__/")
+_LOG = re.compile(
+    r"(?i)(\.(log|out|err|csv|tsv|jsonl|wandb|lock|pid|pyc)|logs?\.\w+)$|tfevents|/__pycache__/|/git/gpubox-"
+)
 WEIGHTS = re.compile(r"\.(pt|pth|tar|ckpt|safetensors|bin|distcp|h5|keras|np[yz]|pkl|pickle|msgpack|data-[\w-]+)$")
 CHECKPOINT_NAME = re.compile(r"(?i)ckpt|checkpoint|snapshot|(state|model|last|latest|resume|step|epoch)[^/]*$")
 #: Hugging Face's Trainer reads both only when it resumes.

@@ -119,7 +119,7 @@ def remove_files(jobs: list[Job]) -> None:
             job_variables.remove(job)
     try:
         for job in jobs:
-            for name in ("sealed.json", "copied", "given.json", "home", "project", "files", "inputs", "overlay"):
+            for name in ("sealed.json", "copied", "given.json", "home", "project", "files", "inputs", "overlay", "git"):
                 trees.remove(job.path(name).encode())
     except OSError as error:
         refuse(f"Cannot remove {os.fsdecode(error.filename)}: {error.strerror}.\nRemove it with sudo on the box.")

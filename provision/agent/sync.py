@@ -6,11 +6,12 @@ end. So does the user's version of a file that was changed on the box. A job tha
 gpubox/files/sync/ is the other side. Each message is a line of JSON:
 
     out  after GREETING, what was sent before: {name: [source stamp, digest]}
-    in   {"force": bool, "revision": {"commit", "dirty"}, "files": {name: {"digest", "executable", "source"}},
-          "data": [the paths of that setting]}
+    in   {"force": bool, "revision": {"commit", "dirty", "checkouts"},
+          "files": {name: {"digest", "executable", "source"}}, "data": [the paths of that setting]}
          A file whose digest and source are as before may have just "executable".
-    out  the names whose contents are needed
+    out  the names whose contents are needed, and ".git" if the fingerprint "checkouts" is new
     in   for each of those, its name, then chunks that each follow their length, then 0. After the last, null.
+    in   for ".git", the repositories, as git_store.py describes them
     out  {"sent": count, "removed": count, "kept": {name: why}, "waitsFor": [the jobs that use ~/project],
          "withheld": [the names that wait for those]}
     in   the end of the input, or the orders of orders.py, which then see the files just as they were sent
@@ -29,6 +30,8 @@ import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Container
 
+import git_folders
+import git_store
 import inputs
 import job_store
 import paths
@@ -140,6 +143,12 @@ class Sync:
             trees.remove(sync_manifest.PENDING_LIST.encode())
         for path in {trees.at(PENDING, name) for name in trees.children(PENDING, "")} - waiting:
             os.unlink(path)
+
+    def check_out(self) -> None:
+        """While ~/project keeps its earlier files, it also keeps their commit."""
+        if not self.waits_for:
+            checkouts = textfiles.read_json(sync_manifest.REVISION).get("checkouts", "")
+            git_folders.place_in_project(checkouts, self.manifest.entries, self.kept)
 
     def _found(self, name: str, stamp: str) -> str:
         old = self.manifest.entries.get(name, {})
@@ -264,6 +273,7 @@ def catch_up() -> None:
         sync = Sync(manifest, waiting["files"], waiting["force"])
         sync.begin()
         sync.end()
+        sync.check_out()
     finally:
         manifest.save()
 
@@ -286,15 +296,20 @@ def main() -> None:
         sync = Sync(manifest, order["files"], order["force"])
         revision, known = order.get("revision", {}), textfiles.read_json(sync_manifest.REVISION)
         inputs.declare(order.get("data", []))
-        send(needed := sync.begin())
+        checkouts = revision.get("checkouts")
+        needs_git = bool(checkouts) and (checkouts != known.get("checkouts") or not os.path.exists(git_store.SAVED))
+        send(needed := sync.begin() + [".git"] * needs_git)
         # A sync that is cut off leaves a mixture of two commits.
         if needed and known:
             os.remove(sync_manifest.REVISION)
         for name in iter(receive, None):
             sync.receive_file(name)
         sync.end()
+        if needs_git:
+            git_store.save(receive(), sync.files)
         if revision != textfiles.read_json(sync_manifest.REVISION):
             textfiles.write(sync_manifest.REVISION, json.dumps(revision))
+        sync.check_out()
     finally:
         drop_draft()
         manifest.save()

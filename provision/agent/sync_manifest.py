@@ -30,7 +30,7 @@ CHUNK = 1 << 20
 DRAFT = ".gpubox-partial"
 #: While ~/project lacks some of the user's files, this folder has those, and PENDING_LIST names all of the user's.
 PENDING, PENDING_LIST = STATE + "/pending", STATE + "/pending.json"
-#: The git commit of the last sync, and whether the files differed from it.
+#: The git commit of the last sync, whether the files differed from it, and the fingerprint of its checkouts.
 REVISION = STATE + "/revision.json"
 _LOCK_SECONDS = 330
 

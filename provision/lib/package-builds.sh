@@ -122,7 +122,7 @@ with_builds() {
     if grep -qE 'Failed to (fetch|download `)|Request failed' said && ((++tries < 3)); then
       sleep $((tries * 2))
     elif grep -q 'unable to detect version' said && [[ ! ${SETUPTOOLS_SCM_PRETEND_VERSION:-} ]]; then
-      # The copy of the project has no .git, from which setuptools-scm and hatch-vcs would take its version.
+      # The project has no commit, from which setuptools-scm and hatch-vcs would take its version.
       export SETUPTOOLS_SCM_PRETEND_VERSION=0.0.0
     elif repair_bounds "${dated[@]}" --build-constraints "$limits" || install_build_needs || build_without_isolation; then
       continue

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ def files_in(folder: Path, skipped: Sequence[str]) -> dict[str, Tracked | None]:
             "Syncing the project needs git, which reads its ignore rules, and git is not on your PATH.", "Install git."
         )
     others = ["ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude={name}" for name in skipped)]
-    if not _is_in_repository(folder):
+    if not is_in_repository(folder):
         with tempfile.TemporaryDirectory() as empty:
             _names(folder, "init", "--quiet", "--bare", "--template=", empty)
             return dict.fromkeys(_names(folder, f"--git-dir={empty}", "--work-tree=.", *others))
@@ -48,21 +48,7 @@ def may_be_executed(file: Path) -> bool:
     return listed.stdout.startswith((b"100755", b"120000"))
 
 
-def revision(folder: Path, is_synced: Callable[[str], bool]) -> dict[str, str | bool]:
-    """The commit that the folder has checked out, and whether its synced files differ from it. Empty if it has none."""
-    head = run_git(folder, "rev-parse", "--show-prefix", "HEAD")
-    if head.returncode or not _is_in_repository(folder):
-        return {}
-    prefix, commit = os.fsdecode(head.stdout).splitlines()
-    status = ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "."]
-    try:
-        changes = [(line[:2], line[3:].removeprefix(prefix)) for line in _names(folder, *status)]
-    except UserError:  # A damaged submodule makes git fail here, though it can list the files.
-        return {"commit": commit, "dirty": True}
-    return {"commit": commit, "dirty": any("D" in kind or is_synced(name) for kind, name in changes)}
-
-
-def _is_in_repository(folder: Path) -> bool:
+def is_in_repository(folder: Path) -> bool:
     """A folder that the repository around it ignores, as one for a home folder's dotfiles does, is on its own."""
     if (folder / ".git").exists():
         return True

@@ -15,7 +15,7 @@ from gpubox.box.protocol import Receipt, SyncResult
 from gpubox.core.errors import UserError
 from gpubox.core.windows import change_time_ns
 from gpubox.core.wording import counted, indented_list
-from gpubox.files.sync import BOX_FOLDER, git
+from gpubox.files.sync import BOX_FOLDER, checkouts
 from gpubox.files.sync.file import File, Files
 from gpubox.files.sync.listing import Listing, unreadable
 
@@ -77,18 +77,21 @@ def send(
 
     list_files = cache(list_files)
 
-    def is_synced(name: str) -> bool:
-        return name in list_files() or any(file.startswith(f"{name}/".lstrip("/")) for file in list_files())
-
     def talk(box: Channel) -> Outcome:
         # While the files are listed here, the agent starts and reads its manifest.
         files = {for_the_box(name): file for name, file in list_files().items()}
-        revision = git.revision(folder, is_synced) if folder else {}
+        checked_out = checkouts.of(folder, files) if folder else {}
+        revision = checkouts.revision(checked_out, files)
         box.skip_to(_GREETING)
         manifest = box.receive()
         entries = {name: entry for name, file in files.items() if (entry := _entry(file, manifest.get(name)))}
         box.send({"force": force, "revision": revision, "files": entries, "data": list_files().data})
-        _send_contents(box, {name: files[name] for name in box.receive()}, progress)
+        needed = box.receive()
+        _send_contents(box, {name: files[name] for name in needed if name != ".git"}, progress)
+        if folder and ".git" in needed:
+            from gpubox.files.sync import repositories  # Most syncs end sooner without it.
+
+            box.send(repositories.describe(folder, checked_out, files))
         result = box.receive()
         if orders:
             box.send(orders)

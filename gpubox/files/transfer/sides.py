@@ -24,6 +24,10 @@ _PRIVILEGE_NOT_HELD = 1314
 #: Comes before a listing, since a shell's start-up files may print something first.
 _MARK = "gpubox-listing"
 _FORMAT = r"%H\0%P\0%y%Y %s %T@\0%l\0"
+#: The sync's `.git` points to a folder of the box. Here it would lead nowhere, or replace that of a worktree.
+_LEAVE_OUT_GIT = (
+    r"-name .git -type f -exec grep -qsE '^gitdir: .*/git/gpubox-[0-9a-f]{12}$' {} \; -printf '%H\0%P\0xf 0 0\0\0' -o"
+)
 
 
 class Entry(NamedTuple):
@@ -182,9 +186,9 @@ class BoxSide:
 
     def trees(self, paths: Sequence[str]) -> tuple[dict[str, Tree], str]:
         trees: dict[str, Tree] = {}
-        found, errors = self._find(f"find -H \"$@\" -printf '{_FORMAT}'", list(map(self.real, paths)))
+        found, errors = self._find(f"find -H \"$@\" {_LEAVE_OUT_GIT} -printf '{_FORMAT}'", list(map(self.real, paths)))
         for top, name, entry in found:
-            trees.setdefault(top, {})[name] = entry
+            trees.setdefault(top, {})[name] = entry._replace(kind=EXCLUDED) if entry.kind == "x" else entry
         return {p: self._narrowed(p, trees[self.real(p)]) for p in paths if self.real(p) in trees}, errors
 
     def stat(self, paths: Sequence[str]) -> dict[str, Entry]:

@@ -100,7 +100,7 @@ class Desk:
         return {
             path.relative_to(self.box).as_posix(): f"-> {os.readlink(path)}" if path.is_symlink() else text_of(path)
             for path in self.box.rglob("*")
-            if path.is_symlink() or path.is_file()
+            if path.is_symlink() or (path.is_file() and not is_git_of_the_sync(path))
         }
 
     def logins(self):
@@ -108,6 +108,10 @@ class Desk:
         found = (self.place / "logins").read_text().split()
         (self.place / "logins").write_text("")
         return found
+
+
+def is_git_of_the_sync(path):
+    return path.name == ".git" and "/git/gpubox-" in text_of(path)
 
 
 def text_of(path):

@@ -278,7 +278,7 @@ class Conflict(Row, frozen=True):
 
 
 class SystemLibrary(Row, frozen=True):
-    #: The Python packages that need it.
+    #: The Python packages that need it. * stands for any whose bundled libraries link it.
     packages: list[str]
     library: str
     apt: str

@@ -1,12 +1,23 @@
 # shellcheck shell=bash
 # What the user's Python packages need besides: libraries of the OS, and the programs of a conda file.
 
+# needs_library PACKAGE LIBRARY: the package * stands for any wheel whose bundled libraries link it.
+needs_library() {
+  local site=("$ENVIRONMENT"/lib/python*/site-packages)
+  if [[ $1 == '*' ]]; then
+    grep -rqsF "$2" "${site[0]}"/*.libs "${site[0]}"/*/.libs
+  else
+    compgen -G "${site[0]}/${1//-/_}-*.dist-info" >/dev/null
+  fi
+}
+
 install_libraries() {
-  local row name library apt yum missing=()
+  local row name library apt yum present missing=()
+  present=$(ldconfig -p)
   for row in "${LIBRARIES[@]}"; do
     read -r name library apt yum <<<"$row"
-    compgen -G "$ENVIRONMENT/lib/python*/site-packages/${name//-/_}-*.dist-info" >/dev/null || continue
-    ! ldconfig -p | grep -F "$library" >/dev/null || continue
+    ! grep -qF "$library" <<<"$present" || continue
+    needs_library "$name" "$library" || continue
     if ! is_amazon; then missing+=("$apt"); elif [[ $yum ]]; then missing+=("$yum"); fi
   done
   install_packages "${missing[@]}"

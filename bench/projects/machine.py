@@ -17,6 +17,7 @@ from bench.projects.repositories import Repository, interpreter
 from gpubox import steps
 from gpubox.planning.plan import Plan
 from gpubox.steps import bundle
+from tests.rig import synced
 from tests.rig.box import Box
 from tests.rig.cache import CACHE, conda
 from tests.rig.guest import Guest
@@ -84,7 +85,9 @@ class Machine:
 
     def install(self, plan: Plan, project: Path) -> None:
         """NVIDIA's toolkit is not on a package registry, so a plan that has it is installed without it."""
-        self._begin(project, ".git")
+        self._begin()
+        synced.fill(self.box.guest.root / "opt/judge/home", project)
+        self._ssh("cp -a /opt/judge/home/. ~")
         for name in (name for name in _INSTALL if name in steps.graph(plan)):
             step = steps.step(name, plan, self.box.facts)
             self._step(replace(step, values=step.values | ({"CUDA_HOME": ""} if name == "cuda" else {})))
@@ -120,7 +123,10 @@ class Machine:
 
     def install_by_hand(self, repository: Repository, project: Path, python: str) -> None:
         """With the versions of its lock file, if it has one, and with the OS's compiler and libraries in place."""
-        self._begin(project)
+        self._begin()
+        copy = self.box.guest.root / "opt/judge/home/project"
+        shutil.copytree(project, copy, symlinks=True)
+        self._ssh("cp -a /opt/judge/home/project ~")
         install = f"sudo apt-get update && sudo apt-get install -y --no-install-recommends {_USERS_TOOLS}"
         self._ssh(f"dpkg -s {_USERS_TOOLS} || {{ {install}; }}")
         uv = "SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt UV_CACHE_DIR=/opt/gpubox/cache timeout 300 /opt/judge/uv"
@@ -146,21 +152,17 @@ class Machine:
 
     def clear(self) -> None:
         self.box.guest.run(
-            "cd /opt/gpubox && rm -rf env envs programs cache/.tmp* /tmp/tmp.* /home/*/project "
+            "cd /opt/gpubox && rm -rf env envs programs cache/.tmp* /tmp/tmp.* /opt/judge/home "
+            "/home/*/{project,.local/state/gpubox/git} "
             f"/var/lib/gpubox/steps/{{{','.join(_INSTALL)},proof}}"
         )
         self._cleared += 1
         if isinstance(self.box, _Box) and self._cleared % 3 == 1:
             self._trim_cache()
 
-    def _begin(self, project: Path, *left_out: str) -> None:
-        """Deletes the last environment, and puts the project where the sync would."""
+    def _begin(self) -> None:
         self.log = ""
         self.clear()
-        copy = self.box.guest.root / "opt/judge/project"
-        shutil.rmtree(copy, ignore_errors=True)
-        shutil.copytree(project, copy, symlinks=True, ignore=shutil.ignore_patterns(*left_out))
-        self._ssh("cp -r /opt/judge/project project")
 
     def _trim_cache(self) -> None:
         """Removes the unpacked wheels that were linked into an environment longest ago. uv fetches them again."""

@@ -18,7 +18,7 @@ apt_get() {
 
 missing=()
 for package in systemd-container mmdebstrap debian-archive-keyring openssh-client rsync gcc libc6-dev procps shellcheck \
-  chromium slirp4netns iproute2 qemu-system-x86 qemu-utils fdisk zsh fish; do
+  chromium slirp4netns iproute2 qemu-system-x86 qemu-utils fdisk zsh fish fuse3; do
   dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
 done
 if ((${#missing[@]})); then

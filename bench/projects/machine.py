@@ -124,9 +124,8 @@ class Machine:
     def install_by_hand(self, repository: Repository, project: Path, python: str) -> None:
         """With the versions of its lock file, if it has one, and with the OS's compiler and libraries in place."""
         self._begin()
-        copy = self.box.guest.root / "opt/judge/home/project"
-        shutil.copytree(project, copy, symlinks=True)
-        self._ssh("cp -a /opt/judge/home/project ~")
+        shutil.copytree(project, self.box.guest.root / "opt/judge/home/project", symlinks=True)
+        self._ssh("sudo chmod -R a+rX /opt/judge/home && cp -a /opt/judge/home/project ~")
         install = f"sudo apt-get update && sudo apt-get install -y --no-install-recommends {_USERS_TOOLS}"
         self._ssh(f"dpkg -s {_USERS_TOOLS} || {{ {install}; }}")
         uv = "SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt UV_CACHE_DIR=/opt/gpubox/cache timeout 300 /opt/judge/uv"

@@ -7,7 +7,7 @@ needs_library() {
   if [[ $1 == '*' ]]; then
     grep -rqsF "$2" "${site[0]}"/*.libs "${site[0]}"/*/.libs
   else
-    compgen -G "${site[0]}/${1//-/_}-*.dist-info" >/dev/null
+    (shopt -s nocaseglob && compgen -G "${site[0]}/${1//-/_}-*.dist-info" >/dev/null)
   fi
 }
 

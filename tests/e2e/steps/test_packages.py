@@ -172,3 +172,15 @@ def test_of_packages_that_write_one_module_the_listed_one_has_it_alone(new_box, 
     assert box.ssh(look).stdout == "listed\n"
     box.step(plan("opencv-python-headless==99"), "packages")
     assert box.ssh(look).stdout == "listed\n"
+
+
+@pytest.mark.slow
+def test_wheels_get_the_libraries_of_the_system_that_they_link_and_no_others(new_box, cleanup):
+    index, box = cleanup.enter_context(closing(PackageIndex())), new_box(compiler=True)
+    index.wheel("rig-draws", "1", files={"rig_draws.libs/libcairo-0.so.2": "\0libXrender.so.1\0"})
+    (box.folder / "list.txt").write_text(f"--extra-index-url {index.url}\nrig-draws\npyqt5==5.15.11")
+    plan = box.plan(os="debian-12", python="3.11", framework="none", requirements="list.txt")
+    box.up(locking.with_lock(plan, locking.lock(plan)), until="packages")
+    libraries = box.guest.run("ldconfig -p")
+    assert "libXrender.so.1" in libraries and "libSM.so.6" not in libraries
+    assert box.ssh("python -c 'import PyQt5.QtWidgets'").returncode == 0

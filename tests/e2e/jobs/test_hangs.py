@@ -48,6 +48,9 @@ os.remove("/var/tmp/cached")
 
 def hurry(box):
     box.guest.run(f"echo 'IDLE_JOB_SECONDS, SILENT_JOB_SECONDS = 25, 50' >>{AGENT}/thresholds.py")
+    # A trickle shows only in the third look, so the pauses between them must shrink with the thresholds.
+    box.guest.run(f"sed -i 's/_LONGEST_PAUSE = 10, 120$/_LONGEST_PAUSE = 5, 5/' {AGENT}/monitor.py")
+    box.guest.run(f"grep -q '_LONGEST_PAUSE = 5, 5' {AGENT}/monitor.py")
 
 
 def log_with(box, name, text):

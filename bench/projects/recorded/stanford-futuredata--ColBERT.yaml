@@ -14,8 +14,7 @@ own_modules:
 - colbert
 python: '3.8'
 by_hand: faiss-gpu 'torch==1.13.1.*' 'torchaudio==0.13.1.*' 'torchvision==0.14.1.*' bitarray datasets gitpython jupyter
-  jupyterlab ninja scipy tqdm transformers ujson flask python-dotenv faiss-cpu 'pytorch-cpu==1.13.*' bitarray datasets
-  gitpython ninja scipy tqdm transformers ujson flask python-dotenv
+  jupyterlab ninja scipy tqdm transformers ujson flask python-dotenv -e .
 worked_on: 2023-10-27 2023-12-02 2023-12-29 2023-12-30 2023-12-31 2024-01-02 2024-01-03 2024-01-11 2024-01-12 2024-01-14
   2024-01-15 2024-01-18 2024-01-28 2024-02-04 2024-02-05 2024-02-08 2024-02-14 2024-02-16 2024-02-27 2024-04-19 2024-05-29
   2024-06-11 2024-06-13 2024-08-13 2024-09-17 2024-09-19 2024-09-22 2025-03-07 2025-03-23 2025-08-11

@@ -1,6 +1,7 @@
 """Sweeps of real programs, on a box with several stand-in GPUs."""
 
 import json
+import re
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -84,4 +85,6 @@ def test_two_launches_of_accelerate_that_start_together_have_a_port_each(new_job
     (box.code / "train.sh").write_text("accelerate launch --multi_gpu --num_processes 2 ranks.py\n")
     box.gpubox("run", "--each", "n=1,2", "--gpus", "2", "GLOO_SOCKET_IFNAME=lo bash train.sh {n}")
     box.gpubox("jobs", "--wait")
-    assert "port 29502" in box.gpubox("logs", "1") and "port 29503" in box.gpubox("logs", "2")
+    # The guests share their ports, so another test's job may have the first choice.
+    ports = {re.search(r"(?m)^port (\d+)$", box.gpubox("logs", job))[1] for job in "12"}
+    assert len(ports - {"29500"}) == 2

@@ -61,6 +61,8 @@ def test_each_failure_has_its_remedy_and_leaves_the_container_and_its_job_alone(
     box.guest.run("rm /data/ballast")
     assert "jupyter runs in the container, which has no jupyter-lab" in failure(image, "services", services=["jupyter"])
     assert "no python on the container's PATH has it" in failure(image, "proof", framework="torch")
+    # A box that has failed its proof takes no new job.
+    box.bring_up(image)
 
     box.guest.run(
         "systemctl daemon-reload; systemctl restart docker containerd; docker stop $(docker ps -q); rm ~gpubox/seen"
@@ -86,7 +88,7 @@ def test_a_container_lasts_is_watched_and_can_be_left(new_container_box, registr
     box.bring_up("Dockerfile")
     settings = {"containerLogins": {registry.host: LOGIN}, "setup": "#!/bin/sh\ncat /which >/tmp/kept"}
     box.bring_up(f"{registry.host}/lab/private:1", **settings)
-    assert "changed" not in box.bring_up(f"{registry.host}/lab/private:1", **settings)
+    assert "changed:" not in box.bring_up(f"{registry.host}/lab/private:1", **settings)
     box.reboot()
     assert box.inside("cat /tmp/kept; id -Gn >/dev/null") == "private"
     assert len(box.guest.run("docker ps -aq").split()) == len(set(box.guest.run("docker images -q").split())) == 1

@@ -50,6 +50,8 @@ def test_after_a_failed_step_and_once_the_box_is_stopped_or_gone(new_project):
     assert causes == ["The install has not got as far as the proof.", "nova_core holds the GPU."]
 
     python = "#!/bin/sh\necho 'note: a remark'\necho 'it broke on open sesame' >&2\nexit 3\n"
+    # The python step does not wait for base, so it may have made this link.
+    guest.run("rm -f /opt/gpubox/env")
     guest.write({"/opt/gpubox/proof/proof.py": "", "/opt/gpubox/env/bin/python": python})
     text = Path(project.report("doctor", "--report", status=1)["report"]).read_text()
     assert "The proof ended with status 3: it broke on $WORD" in text and "note: a remark" in text

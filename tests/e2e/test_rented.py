@@ -52,7 +52,9 @@ def test_from_a_bare_repository_to_a_sweeps_results_and_on_to_the_next_machine(n
 
     status, screen = on_terminal(project, "up --host rented", ("Trust this key?", "y"), ("Go ahead?", "n"))
     assert status == 1 and "2 x Stand-in T4 with driver 570.124.06, debian-12 and Python 3.11" in screen
-    assert "bill goes on" in screen and f"stays in {repository / 'infra'}" in screen and not box.guest.step_runs()
+    assert (
+        "cannot stop or remove" in screen and f"stays in {repository / 'infra'}" in screen and not box.guest.step_runs()
+    )
     gpubox("config", "set", "notify", inbox.address)
     status, screen = on_terminal(project, "up --host rented", ("Go ahead?", "y"))
     assert status == 0 and "Trust" not in screen and "bill goes on" in screen.partition("has trained on")[2]

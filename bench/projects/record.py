@@ -92,7 +92,7 @@ class Recorder:
             if found := re.search(r"(conda create|uv venv).*?(python\W+3\.\d+)", lines):
                 kept.append(f"{found[1]} {'--' if found[1] == 'uv venv' else ''}{found[2]}")
             kept += dict.fromkeys(re.findall(r"(?m)pip3? install(?: +\w[\w.=<>-]*)+(?=`| *$)", lines))
-            if re.search(r"install (-e )?\.(\s|$|`)|setup\.py (develop|install)", lines):
+            if re.search(r"install (-e )?[\"']?\.([\s`\[]|$)|setup\.py (develop|install)", lines):
                 kept.append("pip install -e .")
         return "\n".join(kept)
 

@@ -79,6 +79,22 @@ def packages() -> rows.Packages:
 
 
 @cache
+def imports() -> dict[str, list[str]]:
+    """By the name of a module, the package that is added for it, and then the others that have it."""
+    return dict(_read("imports")["modules"])
+
+
+@cache
+def uses() -> list[rows.Use]:
+    return [rows.Use(**row) for row in _read("imports")["uses"]]
+
+
+def is_compiled(package: str) -> bool:
+    """Whether it must suit the framework and its CUDA."""
+    return any(name == package or row.has(package) for name, row in compiled().items())
+
+
+@cache
 def compiled() -> dict[str, rows.Compiled]:
     return {name: rows.Compiled(**row) for name, row in _read("compiled").items()}
 

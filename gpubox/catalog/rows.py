@@ -317,6 +317,16 @@ class Companion(Row, frozen=True):
     twins: dict[str, str]
 
 
+class Use(Row, frozen=True):
+    """A use of one package that needs another, on which the first does not depend."""
+
+    #: A regular expression for the project's code.
+    code: str
+    #: The first package, with the releases for which this holds.
+    of: str
+    package: str
+
+
 class Packages(BaseModel, frozen=True, defer_build=True, extra="forbid"):
     frameworks: dict[str, FrameworkPackages]
     framework_indexes: Addresses
@@ -325,8 +335,6 @@ class Packages(BaseModel, frozen=True, defer_build=True, extra="forbid"):
     nightly: Names
     #: Names that people write for a package, and that package.
     misnamed: dict[str, str]
-    #: By the name of a module, the package that is added for it, and then the others that have it.
-    imports: dict[str, list[str]]
     #: The releases that a project from before the tested date gets, unless it needs others.
     for_old_code: dict[str, str]
     cuda_libraries: Names

@@ -12,6 +12,7 @@ _UNFIT = r"mac.*|osx|darwin|m1|mps|win(dows|32|64)?|arm.*|aarch64|rocm|amd|[txn]
 #: A list in these is the project's only if it has no other, since an image often needs more than the project.
 IMAGE_FOLDERS = r"docker.*|\.devcontainer|containers?"
 _USUAL = ("pyproject.toml", "requirements.txt", "environment.yml", "environment.yaml", "pixi.toml")
+_OF_CONDA = ("conda_env.yml", "conda_env.yaml", "env.yml", "env.yaml")
 _MAX_FOLDERS, _MAX_NAMED = 500, 5
 _START_BYTES = 64 * 1024
 
@@ -39,7 +40,7 @@ def _is_list(file: Path) -> bool:
 def lists_below(project: Path) -> list[Path]:
     """The first few files one or two folders down that may belong to a project of their own."""
     folders = (each for pattern in ("[!.]*/", "[!.]*/[!.]*/") for each in project.glob(pattern))
-    files = (folder / name for folder in sorted(islice(folders, _MAX_FOLDERS)) for name in _USUAL)
+    files = (folder / name for folder in sorted(islice(folders, _MAX_FOLDERS)) for name in (*_USUAL, *_OF_CONDA))
     # gpubox's own project has a requirements.txt too.
     found = (file for file in files if os.path.isfile(file) and not file.with_name("Pulumi.yaml").exists())
     return list(islice(found, _MAX_NAMED))

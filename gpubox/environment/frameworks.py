@@ -31,10 +31,15 @@ def called_for(environment: Environment, allowed: Collection[str], resolved: Col
     is_optional = for_gpu and plain.issuperset(map(known.framework_of, for_gpu))
     if is_optional and (most := imported.framework(environment.project, [name for name in allowed if name in plain])):
         return most
+    by_users = [name for name, row in known.frameworks.items() if any(found.name in row.users for found in listed)]
+    # A JAX project may list flax and leave JAX to its README, and list TensorFlow only to load its data.
+    both = [name for name in allowed if name in {*plain, *by_users}]
+    if not for_gpu and both[1:] and (most := imported.framework(environment.project, both)):
+        return most
     for names in (
         for_gpu,
         [found.name for found in listed],
-        [name for name, row in known.frameworks.items() if any(found.name in row.users for found in listed)],
+        by_users,
         [*(found.name for found in environment.locked), *resolved],
     ):
         present = set(map(known.framework_of, names))

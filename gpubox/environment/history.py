@@ -14,6 +14,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from gpubox.core.git import run_git
+from gpubox.environment.model import Dependency
 
 _CODE = ("*.py", "*.pyx", "*.ipynb", "*.cu", "*.cpp", ":(exclude)docs", ":(exclude).github")
 _MAX_COMMITS, _MAX_FILES = 300, 1000
@@ -38,6 +39,11 @@ class LastWork:
     is_too_late: bool = False
     #: When the authors added a few packages, if that was after `day`.
     added_on: date | None = None
+
+    def has_long_had(self, found: Dependency) -> bool:
+        """Whether the line has stood for months."""
+        words = [found.name, *(canonicalize_name(clause.version.removesuffix(".*")) for clause in found.specifier)]
+        return self.day < date.today() - _PAUSE and self.words.issuperset(words)
 
 
 @dataclass(frozen=True)
@@ -136,10 +142,18 @@ def _end_of_work(folder: Path, files: Sequence[str], commits: Sequence[_Commit])
             return spell[-1]
         if any(re.search(_ABOUT_PACKAGES, each.subject) and not re.search(_ABOUT_DOCS, each.subject) for each in spell):
             return spell[-1]
+        if _model_imports(folder, spell[-1]) - _model_imports(folder, earlier[-1]):
+            return spell[-1]
         old, new = _words(folder, files, earlier[-1]), _words(folder, files, spell[-1])
         if old - new or len(new - old) >= _WORDS_OF_WORK:
             return spell[-1]
     return spells[0][-1]
+
+
+def _model_imports(folder: Path, commit: _Commit) -> set[str]:
+    """The names that the code imports from the packages which get a class for each new model."""
+    lines = _git(folder, "grep", "-hE", "^ *from (transformers|diffusers) import ", commit.id, "--", "*.py")
+    return set(re.findall(r"\b[A-Z]\w+", lines))
 
 
 def _words(folder: Path, files: Sequence[str], commit: _Commit) -> frozenset[str]:

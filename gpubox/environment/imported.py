@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
@@ -26,6 +26,8 @@ class _Code:
     needed: set[str] = field(default_factory=set)
     #: The names under which its own files and folders can be imported.
     own: set[str] = field(default_factory=set)
+    #: The text of each file of the main code.
+    texts: list[str] = field(default_factory=list)
 
 
 def framework(project: Path | None, allowed: Collection[str]) -> str | None:
@@ -43,7 +45,36 @@ def framework(project: Path | None, allowed: Collection[str]) -> str | None:
 def needs(project: Path, module: str) -> bool:
     """Whether the code cannot run without this module of another package."""
     code = _code(project)
-    return module not in code.own and any(f"{each}.".startswith(f"{module}.") for each in code.needed)
+    return module not in code.own and is_among(module, code.needed)
+
+
+def is_among(module: str, names: Iterable[str]) -> bool:
+    return any(f"{name}.".startswith(f"{module}.") for name in names)
+
+
+def needed(project: Path) -> set[str]:
+    return _code(project).needed
+
+
+def own(project: Path) -> set[str]:
+    return _code(project).own
+
+
+def has(project: Path, pattern: str) -> bool:
+    """Whether the main code has this regular expression."""
+    return any(map(re.compile(pattern).search, _code(project).texts))
+
+
+def compiles_cuda(project: Path) -> bool:
+    """Whether it has PyTorch compile CUDA code as it runs."""
+    return has(project, r"cpp_extension(\.load| import .*\bload)") and has(project, r"""\.cu["']""")
+
+
+def mentions(project: Path, package: str) -> bool:
+    """Whether any file imports a module that this package may have, by its name or by the catalog."""
+    modules = {module.partition(".")[0] for module, names in catalog.imports().items() if package in names}
+    modules |= {package.replace("-", "_"), *package.split("-")}
+    return any(module.lower() in map(str.lower, modules) for found in _code(project).by_file for module in found)
 
 
 @cache
@@ -67,5 +98,8 @@ def _code(project: Path) -> _Code:
             code.by_file.append(set(re.findall(r'(?m)^[ \t]*"?(?:import|from) +(\w+)', text)))
             if not any(re.fullmatch(_ASIDE, part) for part in parts):
                 start = r'^ *"' if file.suffix == ".ipynb" else "^"
-                code.needed.update(re.findall(rf"(?m){start}(?:import|from(?= +[\w.]+ +import)) +([\w.]+)", text))
+                code.needed.update(re.findall(rf"(?m){start}from +([\w.]+) +import", text))
+                for names in re.findall(rf"(?m){start}import +([\w., ]+)", text):
+                    code.needed.update(re.findall(r"(?:^|,) *([\w.]+)", names))
+                code.texts.append(text)
     return code

@@ -49,12 +49,18 @@ class Lock:
     sources: list[str] = field(default_factory=list)
     #: The packages that need the CUDA toolkit. None in a lock that does not record them.
     compiled: list[str] | None = None
-    #: The range that takes the place of a conda pin which the index cannot meet. None leaves the package out.
+    #: The range that takes the place of a pin which the index cannot meet. None leaves the package out.
     loosened: dict[str, str | None] = field(default_factory=dict)
     #: The packages that the project's code imports, and that nothing else would have brought.
     imported: list[str] = field(default_factory=list)
     #: Whether the box gets the project as a package because its README says so.
     installs_project: bool = False
+    #: The README's other steps that are followed, as lines for pip.
+    advised: list[str] = field(default_factory=list)
+    #: Those of `imported` that only some of the code needs, so that the box is of use without them.
+    optional: list[str] = field(default_factory=list)
+    #: Whether the proof demands that a script of the README's can start. A box that passed without that goes on so.
+    proves_scripts: bool = False
 
     def as_text(self) -> str:
         return json.dumps(asdict(self), sort_keys=True)

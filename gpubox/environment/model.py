@@ -1,11 +1,13 @@
 """A user's dependencies, in one form for every kind of file."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from packaging.markers import Marker
 from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
 
 from gpubox import catalog
 from gpubox.core.errors import UserError
@@ -62,6 +64,12 @@ class Dependency:
     from_conda: bool = False
     #: The conda channel of a program. It is empty for a Python package.
     channel: str = ""
+
+    @property
+    def likely_name(self) -> str:
+        """The last word of an address mostly names its package."""
+        last = re.split(r"[@#]|\.git\b", self.url.partition("#")[0].rstrip("/").rpartition("/")[2])[0]
+        return self.name or canonicalize_name(last)
 
     @property
     def version(self) -> str:
@@ -147,6 +155,10 @@ class Environment:
     def installed(self) -> list[Dependency]:
         """The packages that are known to be installed before anything is resolved."""
         return [*self.dependencies, *self.locked]
+
+    @property
+    def has_lock_file(self) -> bool:
+        return any(found.origin.source.endswith(".lock") for found in self.everything())
 
     def everything(self) -> Iterator[Dependency]:
         yield from (*self.dependencies, *self.locked, *self.constraints, *self.overrides, *self.own_packages)

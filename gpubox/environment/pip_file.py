@@ -40,7 +40,7 @@ def read_lines(
         if not text and not options.editables:
             _take_options(reading, options, origin, folder, are_constraints)
             continue
-        found = _parse(text or options.editables[0], not text, origin)
+        found = parse(text or options.editables[0], origin, is_editable=not text)
         found = replace(found, hashes=tuple(options.hashes or ()))
         if options.index_url or options.extra_index_urls or options.find_links:
             environment.warnings.append(
@@ -68,7 +68,7 @@ def _split(line: str, origin: Origin) -> tuple[str, Values]:
     return text.strip(), options
 
 
-def _parse(text: str, is_editable: bool, origin: Origin) -> Dependency:
+def parse(text: str, origin: Origin, is_editable: bool = False) -> Dependency:
     if not is_editable and re.match(r"[\w.-]+(\[[^]]*\])?\s*@", text):
         return dependency(text, origin)
     try:

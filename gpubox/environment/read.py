@@ -72,6 +72,8 @@ def _read_project(reading: Reading, project: Path) -> None:
     listed = package.items(str, "project", "dependencies") if package else []
     # A conda file is the whole environment. A further list for pip mostly adds to what the package needs.
     lists = lists or [file for file in others if file.suffix != ".txt"][:1] or ([] if listed else others[:1])
+    if not lists and not listed:
+        lists = readme.read(project).lists[:1]
     if not lists and not package:
         lists = finding.other_lists(project, reading.has_gpu, finding.IMAGE_FOLDERS)[:1]
     if lists:
@@ -110,7 +112,8 @@ def _read_beside_list(reading: Reading, package: TomlFile, project: Path) -> Non
     listed = package.items(str, "project", "dependencies") if is_setup else []
     lacking = [text for text in listed if canonicalize_name(re.split(r"[^\w.-]", text)[0]) not in names]
     environment.package_lines = lacking
-    if (is_setup or pyproject.is_package(package, "project" in package.data)) and readme.installs_project(project):
+    is_package = is_setup or pyproject.is_package(package, "project" in package.data)
+    if is_package and project in readme.read(project).folders:
         environment.advised_package = Dependency(origin, "", url=PROJECT, is_editable=True)
         # The lock takes only plain lines.
         lacking = [text for text in lacking if re.search("[@;]", text)]

@@ -11,6 +11,7 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from gpubox import catalog
 from gpubox.core.versions import cuda_of_tag, minor
+from gpubox.environment import history
 from gpubox.environment.model import Dependency, Environment, Index, Wish, holds_on_box
 
 _SHOWN = 6
@@ -39,7 +40,24 @@ def screen(environment: Environment, has_gpu: bool) -> None:
         more = f" and {len(group) - _SHOWN} more" if len(group) > _SHOWN else ""
         names = ", ".join(found.line for found in group[:_SHOWN])
         environment.warnings.append(f"{group[0].origin}: left out {names}{more}, since {reason}.")
+    environment.dependencies = [_beside_torch(environment, found) for found in environment.dependencies]
     environment.warnings = list(dict.fromkeys(environment.warnings))
+
+
+def _beside_torch(environment: Environment, found: Dependency) -> Dependency:
+    """Authors who replaced their torch, and kept a torchvision that they hardly used, left both in their freeze."""
+    row = catalog.packages().companions.get(found.name)
+    torches = [each.version for each in environment.dependencies if each.name == "torch" and not each.marker]
+    if not row or found.version not in row.torch or len(torches) != 1 or not torches[0] or not environment.project:
+        return found
+    fitting = [version for version, torch in row.torch.items() if SpecifierSet(torch).contains(torches[0])]
+    if not fitting or found.version in fitting:
+        return found
+    work = history.last_work(environment.project, [found.origin.source], with_code=False)
+    if not work or not work.has_long_had(found) or torches[0].replace(".", "-") not in work.words:
+        return found
+    environment.warnings.append(f"{found.origin}: {found.line} is taken as {fitting[-1]}, which is for its torch.")
+    return replace(found, specifier=SpecifierSet(f"=={fitting[-1]}"), hashes=())
 
 
 def _whole_series(python: Dependency) -> SpecifierSet:

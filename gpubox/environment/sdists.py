@@ -13,6 +13,8 @@ from gpubox.environment import pyproject, uv
 from gpubox.environment.model import Environment, Origin
 from gpubox.environment.reading import Reading, checked
 
+_READS_VARIABLE = r"\bgetenv\(|\benviron(\.get|\[[^]]*\](?! *=[^=]))|\bin (os\.)?environ\b"
+
 
 def requirements(name: str, version: str) -> list[str] | None:
     """Of a release that uv has unpacked in order to build it. None if only a build would tell them."""
@@ -37,7 +39,7 @@ def _compiles_cuda(folders: list[Path]) -> bool:
     """A setup.py that reads a variable mostly does so only on request."""
     with suppress(OSError):
         scripts = [_text(folder / "setup.py") for folder in folders]
-        return any("CUDAExtension(" in text and not re.search(r"\b(getenv|environ)\b", text) for text in scripts)
+        return any("CUDAExtension(" in text and not re.search(_READS_VARIABLE, text) for text in scripts)
     return False
 
 

@@ -36,6 +36,10 @@ class AsOf:
     python: str = ""
     #: The Python that their README names. Every other sign of a Python comes before it.
     advised_python: str = ""
+    #: The versions that it names.
+    advised_versions: dict[str, str] = field(default_factory=dict)
+    #: The listed packages whose lines have stood for months.
+    old_lines: tuple[str, ...] = ()
     #: The listed packages that the project did not have then, and when the authors added theirs.
     added: frozenset[str] = frozenset()
     added_at: datetime | None = None
@@ -87,15 +91,26 @@ def as_of(plan: Plan) -> AsOf:
     }
     # The last word of an address names its repository.
     had = tuple(a for a in _addresses(plan) if not work.words or canonicalize_name(a.rpartition("/")[2]) in work.words)
+    advice = readme.read(folder) if environment.project else readme.Readme()
     return AsOf(
         end_of(work.day),
         work.reason,
         is_too_late=work.is_too_late,
-        advised_python=readme.python(folder) if environment.project else "",
+        advised_python=advice.python,
+        advised_versions=advice.pins,
+        old_lines=tuple(each.name for each in environment.dependencies if work.has_long_had(each)),
         added=listed - theirs,
         added_at=end_of(work.added_on) if work.added_on else None,
         repositories=had,
     )
+
+
+def with_advice(as_of: AsOf, plan: Plan, advised: Plan) -> AsOf:
+    """The git repositories that only the README names follow the date too."""
+    if as_of.repositories is None or as_of.is_of_box:
+        return as_of
+    more = [address for address in _addresses(advised) if address not in _addresses(plan)]
+    return replace(as_of, repositories=(*as_of.repositories, *more))
 
 
 def repositories(plan: Plan, as_of: AsOf) -> list[str]:
@@ -121,6 +136,7 @@ def of_lock(plan: Plan, lock: Lock) -> AsOf:
             lock.packages
         ),
         repositories=tuple(lock.repositories),
+        old_lines=tuple(lock.loosened),
         is_of_box=True,
     )
 

@@ -321,9 +321,8 @@ class Fitting:
             as_of=until,
             exceptions={**fit.problem.exceptions, **dict.fromkeys(had)},
         )
-        return replace(
-            fit, problem=replace(problem, tested=fit.problem.tested), solution=self._solve(problem, fit.free)
-        )
+        more = self._suited(fit.plan, problem, fit.free)
+        return replace(fit, problem=replace(more.problem, tested=fit.problem.tested), solution=more.solution)
 
     def _exactly(self, plan: Plan, python: str, may_compile: bool, free: Mapping[str, str]) -> Fit:
         problem, known = self._whole_problem(plan, python, may_compile, free), replace(self._start, packages=dict(free))

@@ -44,7 +44,7 @@ class Search:
         theirs = [found for found in lines if found.name not in as_of.added]
         if not as_of.versions and not as_of.is_given:
             pins = [firsts[found.name] for found in theirs if found.version and found.name in firsts]
-            as_of = replace(as_of, likely=_before_breaks(pins))
+            as_of = replace(as_of, likely=_before_breaks(pins) | self._advised(as_of))
         if as_of.time and not as_of.is_of_box and len(lines) > len(theirs) >= len(lines) - len(theirs):
             # The project is locked as its authors had it, and the rest is added to that as it would be to a box.
             environment = replace(self._plan.environment, dependencies=theirs)
@@ -59,6 +59,19 @@ class Search:
         if as_of.is_of_box and (fit_with_all := self._moving_nothing(as_of, added_until)):
             return fit_with_all, as_of
         return self._soonest(as_of, until)
+
+    def _advised(self, as_of: AsOf) -> dict[str, str]:
+        """The README's versions of the framework and of what the list leaves open, unless the work has long gone on."""
+        lines, name = self._plan.environment.dependencies, self._plan.resolution.framework.name
+        names = {name, *(found.name for found in lines)} - {found.name for found in lines if found.version}
+        python, found = interpreter.expected(self._plan, _pythons(self._plan, as_of)[0]), {}
+        for name in sorted(names & as_of.advised_versions.keys()):
+            problem = Problem([f"{name}=={as_of.advised_versions[name]}"], python, self._plan.resolution.os.glibc)
+            with suppress(NoSolution):
+                released = self._solver.first_releases(problem).get(name)
+                if released and as_of.time and as_of.time < released + _SAME_PINS:
+                    found[name] = as_of.advised_versions[name]
+        return found
 
     def _fitting(self, as_of: AsOf, until: datetime | None, are_firm: bool = False) -> Fitting:
         terms = Terms(as_of.time, until, as_of.exceptions, as_of.versions, are_firm, as_of.likely)
@@ -202,6 +215,13 @@ class Search:
     def _to_compile(self, fit: Fit) -> list[str]:
         sources = {name: fit.solution.packages[name] for name in fit.solution.sources}
         return [f"{name}=={sources[name]}" for name in sorted(self._solver.compiled(fit.problem, sources))]
+
+
+def on_likely_python(plan: Plan, as_of: AsOf) -> Plan:
+    """For packages that cannot be resolved here."""
+    with suppress(UserError):
+        return replan(plan, {"python": _pythons(plan, as_of)[0]})
+    return plan
 
 
 def _before_breaks(pins: list[datetime]) -> dict[str, str]:

@@ -1,26 +1,31 @@
 """Resolves a plan's whole environment on this computer. The packages may change its framework and its Python."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 
 from gpubox import __version__, catalog
 from gpubox.core.digest import digest
 from gpubox.core.errors import UserError
 from gpubox.core.versions import Span
-from gpubox.environment import built_for, logins
+from gpubox.environment import built_for, imported, logins, readme, scripts
 from gpubox.environment import lock as locks
 from gpubox.environment.lock import Lock
+from gpubox.environment.readme import Readme
+from gpubox.environment.scripts import Scripts
 from gpubox.environment.solver import Solver, Unreachable
-from gpubox.planning import builds, conda_pins, dating, lock_report, unlisted, user_packages
+from gpubox.planning import builds, conda_pins, dating, install_steps, lock_report, old_pins, unlisted, user_packages
 from gpubox.planning.dating import AsOf
 from gpubox.planning.fitting import Fit, Fitting, Terms
-from gpubox.planning.lock_search import LOCKABLE, Search
+from gpubox.planning.lock_search import LOCKABLE, Search, on_likely_python
 from gpubox.planning.plan import Plan, replan
 from gpubox.resolver.model import Clash
 
 _MAX_LOOSENINGS = 12
 #: uv resolves for these too, though pip must install the result. That is worth it where there is a date to keep to.
 _LOCKABLE_BY_DATE = Span("3.6")
+#: Stands for the project among the packages that need the CUDA toolkit.
+_OWN_KERNELS = "your code"
 _ON_THE_BOX = "The box will resolve them, so a version conflict will only show up there."
 
 
@@ -35,34 +40,66 @@ def lock(plan: Plan, previous: Lock | None = None) -> Lock:
     """The date and the versions of `previous` stay wherever they will do, unless packagesAsOf has changed."""
     if plan.container:
         return Lock(plan.known_software)
-    # The project's own build may need the toolkit, which a box that exists may lack.
+    project = plan.environment.project
+    advice = readme.read(project) if project else Readme()
+    code = scripts.follow(project, advice) if project else Scripts()
+    steps = install_steps.lines(plan, advice, code)
+    # What the README adds may need the toolkit, which a box that exists may lack.
+    if previous and not plan.settings.requirements:
+        steps = previous.advised
+    for lines in install_steps.attempts(steps):
+        with suppress(UserError):
+            found = _cached_lock(plan, previous, advice, code, lines)
+            if not install_steps.has_slow_pin(with_lock(plan, found)):
+                return found
+    found = _cached_lock(plan, previous, advice, code, [])
+    warning = f"The README also installs {install_steps.describe(steps)}, which does not go with the rest on this box."
+    return replace(found, warnings=[*found.warnings, warning]) if steps else found
+
+
+def _cached_lock(plan: Plan, previous: Lock | None, advice: Readme, code: Scripts, steps: list[str]) -> Lock:
     installs_project = bool(plan.environment.advised_package) and (not previous or previous.installs_project)
     plan = _with_project(plan) if installs_project else plan
-    previous_packages = previous.packages if previous else {}
+    project, previous_packages = plan.environment.project, previous.packages if previous else {}
+    proves_scripts = bool(code.files) and (not previous or previous.proves_scripts)
+    may_compile = not previous or _OWN_KERNELS in (previous.compiled or ())
+    has_kernels = bool(project and plan.gpu and may_compile and imported.compiles_cuda(project))
     if previous and previous.as_of_setting != (plan.settings.packages_as_of or ""):
         previous = None
     as_of = dating.of_lock(plan, previous) if previous else dating.as_of(plan)
+    advised = replan(_with_steps(plan, steps)) if steps else plan
+    as_of = dating.with_advice(as_of, plan, advised)
     index = [*map(os.environ.get, ("UV_DEFAULT_INDEX", "UV_INDEX_URL"))]
     fixed = (plan.pins, plan.kept, plan.from_image, plan.gpu, plan.toolkit, plan.settings.build_from_source)
     known = (__version__, catalog.tested().model_dump(mode="json"), [row.bound for row in catalog.packages().conflicts])
     hashes = sorted(value for found in plan.environment.everything() for value in found.hashes)
-    needs = unlisted.needs(plan.environment)
-    project = (bool(plan.settings.project), installs_project, repr(needs), as_of.digest)
-    key = digest(known, inputs(plan), hashes, plan.software, fixed, project, index)
+    needs = unlisted.needs(advised.environment, advice, code, install_steps.folders(project, steps) if project else [])
+    of_project = (bool(plan.settings.project), installs_project, steps, repr(needs), as_of.digest)
+    key = digest(known, inputs(plan), hashes, plan.software, fixed, of_project, index)
     if not (found := locks.cached(key)):
-        found = replace(_lock(plan, as_of, needs), installs_project=installs_project)
+        found = replace(_lock(advised, as_of, needs), installs_project=installs_project, advised=steps)
         if found.compiled is None:
-            found = replace(found, compiled=built_for.compiled_on_box(plan.environment, found.packages))
+            found = replace(found, compiled=built_for.compiled_on_box(advised.environment, found.packages))
+        if steps:
+            warning = f"The box also gets {install_steps.describe(steps)}, as the README says."
+            found = replace(found, warnings=[*found.warnings, warning])
         locks.cache(key, found)
+    found = replace(
+        found, proves_scripts=proves_scripts, compiled=[*(found.compiled or ()), *[_OWN_KERNELS] * has_kernels]
+    )
     builds.check(with_lock(plan, found), previous_packages)
     return found
 
 
 def with_lock(plan: Plan, found: Lock) -> Plan:
-    plan = _with_project(plan) if found.installs_project else plan
-    if not plan.environment.installed and found.software.items() <= plan.software.items():
+    plan = _with_steps(_with_project(plan) if found.installs_project else plan, found.advised)
+    if not plan.environment.installed and not found.compiled and found.software.items() <= plan.software.items():
         return replace(plan, lock=found)
     return replan(plan, found.software, found)
+
+
+def _with_steps(plan: Plan, steps: list[str]) -> Plan:
+    return replace(plan, environment=install_steps.followed(plan.environment, steps)) if steps else plan
 
 
 def _with_project(plan: Plan) -> Plan:
@@ -90,31 +127,30 @@ def _lock(plan: Plan, as_of: AsOf, needs: unlisted.Needs) -> Lock:
         terms = Terms(as_of.time, as_of.time, as_of.exceptions, as_of.versions, likely=as_of.likely)
         fit, start = unlisted.added(Fitting(fit.plan, solver, start, terms), fit, start, needs)
         found = lock_report.lock_of(fit, replace(start, as_of=as_of.day, as_of_reason=as_of.reason), solver)
-        return replace(found, warnings=[*found.warnings, *conda_pins.warnings(plan, found)])
+        return replace(
+            found, warnings=[*found.warnings, *conda_pins.warnings(plan, found), *old_pins.warnings(plan, found)]
+        )
     except Unreachable as error:
         warning = f"The packages could not be locked here. {_ON_THE_BOX} uv said: {error}"
         start = replace(start, as_of=as_of.day, as_of_reason=as_of.reason, later=dict.fromkeys(as_of.versions, ""))
-        return replace(start, packages=as_of.versions, warnings=[*start.warnings, warning], is_final=False)
+        software = on_likely_python(plan, as_of).known_software
+        return replace(
+            start, software=software, packages=as_of.versions, warnings=[*start.warnings, warning], is_final=False
+        )
 
 
 def _search(plan: Plan, solver: Solver, start: Lock, as_of: AsOf) -> tuple[Fit, AsOf, Lock]:
-    """Also returns `start` with the conda pins that had to give way."""
+    """Also returns `start` with the pins that had to give way."""
     for _ in range(_MAX_LOOSENINGS):
         try:
             return *Search(plan, solver, start).run(as_of), start
         except UserError as error:
             if (looser := conda_pins.loosened(plan, start, error)) == start:
-                raise _with_other_list(plan, error) from None
+                looser = old_pins.loosened(plan, start, error, as_of.old_lines)
+            if looser == start:
+                raise
             start = looser
     return *Search(plan, solver, start).run(as_of), start
-
-
-def _with_other_list(plan: Plan, error: UserError) -> UserError:
-    """A list that nobody installs any more can go on for years with pins that conflict."""
-    if not (package := plan.environment.advised_package):
-        return error
-    other = f"The README installs the project by its {package.origin}. To do so, set requirements: {package.origin}."
-    return UserError(error.cause, f"{error.remedy} {other}")
 
 
 def for_box(plan: Plan, kept: dict[str, str]) -> Plan:

@@ -4,7 +4,7 @@ Many READMEs say to install torchvision first, or give the whole list as a comma
 """
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,9 +13,13 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from gpubox import catalog
-from gpubox.environment import finding, imported, lock_files, readme
+from gpubox.core.errors import UserError
+from gpubox.environment import finding, imported, pyproject
 from gpubox.environment.lock import Lock
-from gpubox.environment.model import Dependency, Environment
+from gpubox.environment.model import Environment, Origin
+from gpubox.environment.reading import Reading
+from gpubox.environment.readme import Readme
+from gpubox.environment.scripts import Scripts
 from gpubox.environment.solver import NoSolution
 from gpubox.planning.fitting import Fit, Fitting
 from gpubox.planning.plan import Plan
@@ -29,91 +33,134 @@ class Needs:
     choices: list[list[str]] = field(default_factory=list)
     #: By name, the authors' requirement for each of those, where they give one.
     advice: dict[str, str] = field(default_factory=dict)
+    #: Those of the best that no script of the README's needs in order to start.
+    optional: list[str] = field(default_factory=list)
+    #: The packages that the code needs beside certain releases of another, each with those releases.
+    implied: dict[str, str] = field(default_factory=dict)
 
 
-def needs(environment: Environment) -> Needs:
-    """A project that has a lock file has said all that it needs."""
-    project = environment.project
-    if not project or any(f.origin.source.endswith(lock_files.NAMES) for f in environment.everything()):
+def needs(environment: Environment, readme: Readme, scripts: Scripts, folders: Sequence[Path]) -> Needs:
+    """`folders` are installed as the README says. A project that has a lock file has said all that it needs."""
+    if not (project := environment.project) or environment.has_lock_file:
         return Needs()
-    known, commands = catalog.packages(), readme.pip_commands(project)
-    advised = _advised(environment, project, commands)
+    known, well_known = catalog.packages(), catalog.imports()
+    of_folders = [line for folder in folders for line in _list_of(project, folder)]
+    advised = by_name(of_folders) | advice(environment, readme)
 
     def are_plain(names: Iterable[str]) -> list[str]:
-        return sorted(n for n in set(names) - {*known.misnamed, *catalog.compiled()} if not known.framework_of(n))
+        return sorted(
+            n for n in set(names) - {*known.misnamed} if not (known.framework_of(n) or catalog.is_compiled(n))
+        )
+
+    def used_by(*imports: Collection[str]) -> list[list[str]]:
+        theirs = ((module, names) for module, names in packages.items() if module not in imported.own(project))
+        return [names for module, names in theirs if any(imported.is_among(module, each) for each in imports)]
 
     # A module's name is no package's, unless the catalog or the authors say so.
-    packages = {name.replace("-", "_"): [name] for name in are_plain(advised)} | known.imports
-    found = [names for module, names in packages.items() if imported.needs(project, module)]
+    packages = {name.replace("-", "_"): [name] for name in are_plain(advised)} | well_known
+    found = used_by(imported.needed(project), scripts.needed, scripts.later)
     used = {name for names in found for name in names}
     # A command whose packages are mostly imported is the project's list. The code loads the others inside functions.
-    # Only well-known ones are taken, since a sentence may run on after the command.
-    for command in (are_plain(_by_name(words)) for words in commands):
-        if len(used.intersection(command)) >= max(_LEAST_OF_A_LIST, len(command) / 2):
-            found += [names for names in known.imports.values() if names[0] in command and names not in found]
-    if environment.advised_package in environment.own_packages:
-        found += [[name] for name in _by_name(environment.package_lines) if not known.framework_of(name)]
-    return Needs(found, {name: advised[name] for names in found for name in names if name in advised})
+    # Only well-known and pinned ones are taken, since a sentence may run on after the command.
+    for command in map(by_name, readme.commands):
+        if len(used.intersection(plain := are_plain(command))) >= max(_LEAST_OF_A_LIST, len(plain) / 2):
+            best = {names[0]: names for names in well_known.values()}
+            found += [best.get(name, [name]) for name in plain if name in best or "==" in command[name]]
+    declared = [*(environment.package_lines if environment.advised_package in environment.own_packages else ())]
+    found += [[name] for name in by_name([*declared, *of_folders]) if not known.framework_of(name)]
+    at_start = used_by(scripts.needed if scripts.files else imported.needed(project))
+    # One that is compiled on the box is a step of the README's.
+    built = {name for name, row in catalog.compiled().items() if row.toolkit}
+    uses = {name: of for name, of in implied(project).items() if name not in built}
+    return Needs(
+        found,
+        {name: line for name, line in advised.items() if name in uses or any(name in names for names in found)},
+        sorted({*uses, *(names[0] for names in found)} - {names[0] for names in at_start}),
+        uses,
+    )
 
 
-def from_extras(plan: Plan) -> list[str]:
-    """The added packages that the authors call optional. The box is of use without them."""
-    return sorted(_by_name(plan.environment.optional_lines).keys() & set(plan.lock.imported if plan.lock else ()))
+def implied(project: Path) -> dict[str, str]:
+    return {row.package: row.of for row in catalog.uses() if imported.has(project, row.code)}
 
 
-def _advised(environment: Environment, project: Path, commands: list[list[str]]) -> dict[str, str]:
+def optional(plan: Plan) -> list[str]:
+    """The added packages without which the box is of use: an extra's, and those that only some of the code needs."""
+    if not plan.lock:
+        return []
+    return sorted({*by_name(plan.environment.optional_lines), *plan.lock.optional}.intersection(plan.lock.imported))
+
+
+def advice(environment: Environment, readme: Readme) -> dict[str, str]:
     """By name, what its package and its README install, and what its extras and its lists for pip have."""
-    words = [*environment.package_lines, *(word for each in commands for word in each), *environment.optional_lines]
-    for file in (file for file in finding.other_lists(project, has_gpu=True) if file.suffix == ".txt"):
+    assert environment.project
+    commanded = [word for words in readme.commands for word in words]
+    words = [*environment.package_lines, *commanded, *environment.optional_lines]
+    files = [*readme.lists, *finding.other_lists(environment.project, has_gpu=True)]
+    for file in (file for file in files if file.suffix == ".txt"):
         if not re.search(r"(?m)^(-[if]|--\S*(index|links))", text := finding.start_of(file)):
             words += [line.partition("#")[0] for line in text.splitlines()]
-    return _by_name(words)
+    return by_name(words)
 
 
-def _by_name(words: Iterable[str]) -> dict[str, str]:
+def by_name(words: Iterable[str]) -> dict[str, str]:
     """The words that are plain requirements. The first mention of a package counts."""
     lines: dict[str, str] = {}
     for word in words:
         with suppress(InvalidRequirement):
             if not (found := Requirement(word.strip())).url and not found.marker:
-                lines.setdefault(name := canonicalize_name(found.name), f"{name}{found.specifier}")
+                found.name = canonicalize_name(found.name)
+                lines.setdefault(found.name, str(found))
     return lines
 
 
-def added(fitting: Fitting, fit: Fit, start: Lock, needed: Needs) -> tuple[Fit, Lock]:
-    """A package is left out if it would bring a second framework, or move one that is listed or installed.
+def _list_of(project: Path, folder: Path) -> list[str]:
+    with suppress(UserError):
+        if package := pyproject.load_package(Reading(Environment(project), True, project), folder, Origin(folder.name)):
+            return package.items(str, "project", "dependencies")
+    return []
 
-    Nobody has chosen the versions of the others. Holding those would push a new package back by years.
-    """
-    listed = set(map(_name, fit.plan.environment.everything()))
-    had = {*fit.solution.packages, *listed}
-    kept = {*listed, *fitting.terms.versions}
-    movable = {name for name in fit.solution.packages.keys() - kept if not catalog.packages().framework_of(name)}
-    missing = sorted({names[0] for names in needed.choices if had.isdisjoint(names)})
-    if not missing:
-        return fit, start
-    advised = needed.advice
-    if whole := _with(fitting, fit, [advised.get(name, name) for name in missing], movable):
-        fit = whole
-    else:
-        # Those with a version come first, since another package may bring them along in any version.
-        for name in sorted(missing, key=lambda name: advised.get(name, name) == name):
-            lines = dict.fromkeys([advised.get(name, name), name])
-            attempts = (_with(fitting, fit, [line], movable) for line in lines)
-            fit = next(filter(None, attempts), fit)
+
+def added(fitting: Fitting, fit: Fit, start: Lock, needed: Needs) -> tuple[Fit, Lock]:
+    """A package is left out if it would bring a second framework, or move one that is listed or installed."""
+    fit, missing = _add(fitting, fit, needed.choices, needed.advice)
+    wanted = [[name] for name, line in needed.implied.items() if _has(fit.solution.packages, Requirement(line))]
+    fit, more = _add(fitting, fit, wanted, needed.advice)
+    missing = sorted({*missing, *more})
     taken = [name for name in missing if name in fit.solution.packages]
     warnings = []
     if taken:
         warnings.append(f"The box also gets {', '.join(taken)}, which your code needs and your list lacks.")
     if left := [name for name in missing if name not in taken]:
         warnings.append(f"Your code may need {', '.join(left)}, which the box does not get. If so, list it.")
-    return fit, replace(start, imported=taken, warnings=[*start.warnings, *warnings])
+    spare = [name for name in taken if name in needed.optional]
+    return fit, replace(start, imported=taken, optional=spare, warnings=[*start.warnings, *warnings])
 
 
-def _name(found: Dependency) -> str:
-    """The last word of an address mostly names its package."""
-    last = re.split(r"[@#]|\.git\b", found.url.rstrip("/").rpartition("/")[2])[0]
-    return found.name or canonicalize_name(last)
+def _has(packages: Mapping[str, str], wanted: Requirement) -> bool:
+    return wanted.name in packages and wanted.specifier.contains(packages[wanted.name], prereleases=True)
+
+
+def _add(fitting: Fitting, fit: Fit, choices: list[list[str]], advised: Mapping[str, str]) -> tuple[Fit, list[str]]:
+    """Also returns the packages that were missing.
+
+    Nobody has chosen the versions of those that are not listed. Holding them would push a new one back by years.
+    """
+    listed = {found.likely_name for found in fit.plan.environment.everything()}
+    had = {*fit.solution.packages, *listed}
+    kept = {*listed, *fitting.terms.versions}
+    movable = {name for name in fit.solution.packages.keys() - kept if not catalog.packages().framework_of(name)}
+    missing = sorted({names[0] for names in choices if had.isdisjoint(names)})
+    if not missing:
+        return fit, []
+    if whole := _with(fitting, fit, [advised.get(name, name) for name in missing], movable):
+        return whole, missing
+    # Those with a version come first, since another package may bring them along in any version.
+    for name in sorted(missing, key=lambda name: advised.get(name, name) == name):
+        lines = dict.fromkeys([advised.get(name, name), name])
+        attempts = (_with(fitting, fit, [line], movable) for line in lines)
+        fit = next(filter(None, attempts), fit)
+    return fit, missing
 
 
 def _with(fitting: Fitting, fit: Fit, lines: Sequence[str], movable: Collection[str]) -> Fit | None:

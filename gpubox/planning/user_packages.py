@@ -19,7 +19,7 @@ def wanted(plan: Plan, lock: Lock | None) -> list[Dependency]:
     listed = frameworks.beside(plan.environment.dependencies, plan.resolution.framework.name)
     loosened, kept = lock.loosened if lock else {}, []
     for found in (found for found in listed if not found.channel):
-        if not found.from_conda or found.name not in loosened:
+        if found.name not in loosened:
             kept.append(found)
         elif (wider := loosened[found.name]) is not None:
             kept.append(replace(found, specifier=SpecifierSet(wider)))

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from packaging.specifiers import SpecifierSet
 
 from gpubox import catalog
-from gpubox.environment import frameworks, uv
+from gpubox.environment import frameworks, readme, scripts, uv
 from gpubox.environment.lock import Lock
 from gpubox.environment.model import Dependency
 from gpubox.planning import dating, interpreter, requirements, services, tested, unlisted, user_packages
 from gpubox.planning.plan import Plan
 from gpubox.steps.common import Values, flag
+
+_MAX_FILES_OF_SCRIPT = 80
 
 
 def files(plan: Plan) -> dict[str, str]:
@@ -110,8 +112,15 @@ def to_import(plan: Plan) -> Values:
     """A box of a release that imported nothing is only told of what fails."""
     names = [found.name for found in user_packages.wanted(plan, plan.lock) if found.name]
     values: Values = {"IMPORTS": list(dict.fromkeys(names)), "MUST_IMPORT": flag(plan.lock)}
-    optional = unlisted.from_extras(plan)
+    optional = unlisted.optional(plan)
     return {**values, "OPTIONAL": " ".join(optional)} if optional else values
+
+
+def to_start(plan: Plan) -> Values:
+    """The README's scripts, each with the files that it loads."""
+    project = plan.environment.project if plan.lock and plan.lock.proves_scripts else None
+    found = scripts.follow(project, readme.read(project)).files if project else {}
+    return {"SCRIPTS": [":".join([script, *files[:_MAX_FILES_OF_SCRIPT]]) for script, files in found.items()]}
 
 
 def _for_conda(program: Dependency) -> str:

@@ -144,6 +144,7 @@ def step(name: str, plan: Plan, facts: MachineFacts, cudnn: CudnnSource | None =
             values["SOFTWARE"] = software_record(plan.software | of_the_image)
             values["CONTAINER"] = flag(plan.container)
             values |= packages.to_import(plan)
+            transient = packages.to_start(plan)
         case "services":
             programs = services.programs(choice)
             values |= {"SERVICES": list(choice.services), "PORT_80": flag(80 in choice.open_ports)}

@@ -5,7 +5,7 @@
 circumstances() {
   {
     cat step.sh ./*.py /etc/gpubox/container.json "$STATE/steps/setup/stamp" 2>/dev/null || true
-    grep -v ^IMPORTS= values.env
+    grep -vE '^(IMPORTS|OPTIONAL|SCRIPTS)=' values.env
     uname -r
     grep -m 1 '^model name' /proc/cpuinfo
     pci_ids 0x03

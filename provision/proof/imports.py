@@ -1,8 +1,9 @@
 """Imports the user's packages, each in a process of its own, and looks for the CUDA libraries that they load.
 
 Usage: python imports.py [--gpus N] [--strict] [--project FOLDER] [--only 'PACKAGE...'] [--optional 'PACKAGE...']
-       [PACKAGE...]
+       [--script 'SCRIPT:FILE:FILE...']... [PACKAGE...]
 It also imports the packages that came from a folder or an address, and runs the project's own import statements.
+A script is one that the README runs, with the project's files that it loads. At least one must be able to start.
 A package that fails gets only a note if it is optional, or without --strict. It needs Python 3.8.
 """
 
@@ -170,14 +171,20 @@ def is_users_own_fault(failure: Failure, package: metadata.Distribution) -> bool
 
 
 def import_findings(
-    packages: dict[str, metadata.Distribution], names: list[str], project: Path, has_gpu: bool, only: set[str]
+    packages: dict[str, metadata.Distribution],
+    names: list[str],
+    project: Path,
+    has_gpu: bool,
+    only: set[str],
+    scripts: dict[str, list[str]],
 ) -> Iterator[tuple[str, bool, str]]:
     """Each with its package, and whether it is fatal."""
     # An image's packages are not the user's choice, so only those that the project imports are tried.
     is_ours = "GPUBOX_CONTAINER" not in os.environ
     by_address = [name for name, package in packages.items() if is_ours and package.read_text("direct_url.json")]
     listed = [name for name in dict.fromkeys([*names, *by_address]) if name in packages]
-    frozen, by_module = only_frozen(listed, packages), project_imports.by_module(project)
+    frozen, broken = only_frozen(listed, packages), {}
+    by_module = project_imports.by_module(project, [file for files in scripts.values() for file in files])
     uses = {
         name: {
             statement: file
@@ -193,6 +200,8 @@ def import_findings(
         results = pool.map(lambda name: failures_in_project(packages[name], uses[name], project), chosen)
         for name, (failure, others) in zip(chosen, results):
             package = packages[name]
+            failed = dict.fromkeys(uses[name], failure) if failure else others
+            broken.update({statement: each.text for statement, each in failed.items() if is_broken(each, has_gpu)})
             if failure:
                 is_idle = name in frozen or is_left_over(name, listed, packages, project)
                 matters = not is_idle or uses[name] or re.search(_LIBRARY, failure.text)
@@ -207,6 +216,18 @@ def import_findings(
             for is_fatal, statement in sorted(judged, key=lambda pair: not pair[0])[:1]:
                 where = f"'{statement}' of {uses[name][statement]}"
                 yield name, is_fatal, f"{where} fails with {name} {package.version}: {others[statement].text}"
+    yield from script_findings(project, scripts, broken)
+
+
+def script_findings(
+    project: Path, scripts: dict[str, list[str]], broken: dict[str, str]
+) -> Iterator[tuple[str, bool, str]]:
+    """A README also runs demos and converters, which few of its readers need."""
+    present = {script: files for script, files in scripts.items() if (project / files[0]).is_file()}
+    obstacles = project_imports.obstacles(project, present, broken) if present else {}
+    for why in dict.fromkeys(obstacles.values()):
+        stopped = ", ".join(script for script in obstacles if obstacles[script] == why)
+        yield "", len(obstacles) == len(present), f"{stopped} cannot start: {why}"
 
 
 def _lacks_an_extra(failure: Failure) -> bool:
@@ -238,13 +259,15 @@ def missing_library(package: metadata.Distribution, installed: set[str]) -> str 
     return next((name for name in sorted(named) if name.partition(".")[0] not in found), None)
 
 
-def findings(names: list[str], project: Path, has_gpu: bool, only: str, optional: str) -> Iterator[tuple[bool, str]]:
+def findings(
+    names: list[str], project: Path, has_gpu: bool, only: str, optional: str, scripts: dict[str, list[str]]
+) -> Iterator[tuple[bool, str]]:
     """Each with whether it is fatal. `only` names the packages to try, if not all."""
     packages: dict[str, metadata.Distribution] = {
         normalized(p.metadata["Name"]): p for p in reversed(list(metadata.distributions())) if p.metadata["Name"]
     }
     due = set(map(normalized, only.split())) or set(packages)
-    for name, is_fatal, text in import_findings(packages, names, project, has_gpu, due):
+    for name, is_fatal, text in import_findings(packages, names, project, has_gpu, due, scripts):
         yield is_fatal and name not in optional.split(), text
     if only:  # They are pure Python, and load no library.
         return
@@ -264,9 +287,11 @@ def main() -> int:
     parser.add_argument("--gpus", type=int, default=0)
     parser.add_argument("--only", default="")
     parser.add_argument("--optional", default="")
+    parser.add_argument("--script", action="append", default=[])
     parser.add_argument("--strict", action="store_true")
     options = parser.parse_args()
-    every = findings(options.packages, options.project, options.gpus > 0, options.only, options.optional)
+    scripts = {script: files for script, *files in (each.split(":") for each in options.script)}
+    every = findings(options.packages, options.project, options.gpus > 0, options.only, options.optional, scripts)
     found = [(is_fatal and options.strict, text) for is_fatal, text in every]
     for is_fatal, text in sorted(found, key=lambda finding: not finding[0]):
         print(f"{'failed' if is_fatal else 'note'}: {text}")

@@ -5,23 +5,26 @@ from __future__ import annotations
 import ast
 import os
 import re
+import sys
 import warnings
 from contextlib import suppress
+from functools import lru_cache
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
-from typing import Iterator
+from typing import Iterable, Iterator
 
 #: Folders whose code the project's jobs do not run.
 ASIDE = r"tests?|testing|docs?|examples?|benchmarks?|third.?party|extern(al)?|vendor|legacy|deprecated|build|\..*"
 _MAX_FILES, _MAX_BYTES = 2000, 1024 * 1024
 
 
-def _files(project: Path, *endings: str) -> Iterator[Path]:
+def _files(project: Path, *endings: str, aside: str = ASIDE) -> Iterator[Path]:
     for folder, inner, names in os.walk(project):
         if "pyvenv.cfg" in names or "conda-meta" in inner:
             inner.clear()
             continue
-        inner[:] = sorted(name for name in inner if not re.fullmatch(ASIDE, name))
+        inner[:] = sorted(name for name in inner if not re.fullmatch(aside, name))
         yield from (Path(folder, name) for name in sorted(names) if name.endswith((".py", *endings)))
 
 
@@ -40,15 +43,35 @@ def _statements(file: Path) -> Iterator[tuple[str, str]]:
             yield from ((node.module, f"from {node.module} import {each.name}") for each in node.names)
 
 
-def by_module(project: Path) -> dict[str, dict[str, str]]:
-    """By top module, each statement and the first file that has it."""
+def by_module(project: Path, more: Iterable[str] = ()) -> dict[str, dict[str, str]]:
+    """By top module, each statement and the first file that has it. `more` are files that count wherever they are."""
     found: dict[str, dict[str, str]] = {}
-    for file in islice(_files(project), _MAX_FILES):
+    for file in dict.fromkeys([*islice(_files(project), _MAX_FILES), *(project / name for name in more)]):
         for module, statement in _statements(file) if file.name not in ("setup.py", "conftest.py") else ():
             top = module.partition(".")[0]
             if not any((near / name).exists() for near in (project, file.parent) for name in _own_files(top)):
                 found.setdefault(top, {}).setdefault(statement, file.relative_to(project).as_posix())
     return found
+
+
+def obstacles(project: Path, scripts: dict[str, list[str]], failures: dict[str, str]) -> dict[str, str]:
+    """Why each script cannot start, by the files that it loads. `failures` are the statements known to fail."""
+    # A script may put any folder on its path.
+    every = islice(_files(project, ".pyx", ".so", aside=r"\..*"), 10 * _MAX_FILES)
+    own = {part.partition(".")[0] for file in every for part in file.relative_to(project).parts}
+
+    @lru_cache(maxsize=None)
+    def obstacle(name: str) -> str:
+        for module, statement in _statements(project / name):
+            top = module.partition(".")[0]
+            if top not in own and top not in sys.modules and not find_spec(top):
+                return f"{name} imports {top}, which the box does not have"
+            if statement in failures:
+                return f"'{statement}' of {name} fails: {failures[statement]}"
+        return ""
+
+    found = {script: next(filter(None, map(obstacle, files)), "") for script, files in scripts.items()}
+    return {script: why for script, why in found.items() if why}
 
 
 def own_imports(project: Path, files: list[str]) -> list[str]:

@@ -112,26 +112,31 @@ restore_framework() {
 }
 
 install_project() {
+  local line unasked
   record own.txt <own || true
-  record itself.txt < <(grep -vxFf own itself) || true
   if [[ -s own ]]; then
     say "installing the packages in your project"
     through_cache with_builds install --no-deps -r "$RECORD/options.txt" -r "$RECORD/own.txt" ||
       fail_uv "Could not install a package in your project." "Fix the error in the log, then run 'pulumi up' again."
   fi
-  [[ ! -s $RECORD/itself.txt ]] || through_cache with_builds install --no-deps -r "$RECORD/options.txt" -r "$RECORD/itself.txt" ||
-    go_on_without_project
+  mapfile -t unasked < <(grep -vxFf own itself)
+  for line in "${unasked[@]}"; do
+    record itself.txt <<<"$line" || true
+    through_cache with_builds install --no-deps -r "$RECORD/options.txt" -r "$RECORD/itself.txt" ||
+      go_on_without "${line#*\}}"
+  done
 }
 
-# A job starts in the project's folder, and can import what is there. It cannot import from src/, or what is not compiled.
-go_on_without_project() {
+# go_on_without [/FOLDER]: a job starts in the project's folder, and can import what is there. It cannot import from src/,
+# or what is not compiled. Whether it needs an inner folder's package is for the proof to find.
+go_on_without() {
   local folder
   folder=$(login_home)/project
-  if compgen -G "$folder/src/*/__init__.py" >/dev/null || grep -qs ext_modules "$folder/setup.py"; then
+  if [[ ! $1 ]] && { compgen -G "$folder/src/*/__init__.py" >/dev/null || grep -qs ext_modules "$folder/setup.py"; }; then
     fail_uv "Your project does not build as a package, so its jobs could not import it." \
       "Fix the error in the log, then run 'pulumi up' again."
   fi
-  say "note: your project does not build as a package, so only its dependencies are installed. The log says why"
+  say "note: your project$1 does not build as a package, so only its dependencies are installed. The log says why"
 }
 
 install_with_uv() {

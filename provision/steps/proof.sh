@@ -10,10 +10,10 @@ stamp=$STATE/steps/proof/stamp kept=$STATE/steps/proof/kept
 # A package from a folder or an address may have no name in the list, and is found on the box.
 import_packages() {
   [[ ! $CONTAINER && -e $PREFIX/env/pyvenv.cfg ]] || return 0
-  ((${#IMPORTS[@]})) || compgen -G "$PREFIX/env/lib/python*/site-packages/*/direct_url.json" >/dev/null || return 0
+  ((${#IMPORTS[@]} + ${#SCRIPTS[@]})) || compgen -G "$PREFIX/env/lib/python*/site-packages/*/direct_url.json" >/dev/null || return 0
   say "importing your packages"
   in_session python "$PREFIX/proof/imports.py" --gpus "$GPUS" ${MUST_IMPORT:+--strict} ${OPTIONAL:+--optional "$OPTIONAL"} \
-    "$@" "${IMPORTS[@]}" >&4 || exit 1
+    "${SCRIPTS[@]/#/--script=}" "$@" "${IMPORTS[@]}" >&4 || exit 1
 } 4>&3
 
 finish() {

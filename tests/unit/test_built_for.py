@@ -85,7 +85,10 @@ def test_a_folder_with_cuda_code_gets_the_toolkit_and_code_that_its_nvcc_knows(p
     assert (plan.system_toolkit, requirements.capability(plan)) == (True, "8.6")
 
 
-@pytest.mark.parametrize(("condition", "compiled"), [("torch", ["kernels"]), ("os.getenv('WITH_CUDA')", [])])
+@pytest.mark.parametrize(
+    ("condition", "compiled"),
+    [("torch", ["kernels"]), ("1: environ['A'] = 'b'\nif 1", ["kernels"]), ("os.getenv('WITH_CUDA')", [])],
+)
 def test_a_source_archive_with_cuda_code_gets_the_toolkit_unless_that_is_optional(
     packages, locked, condition, compiled
 ):

@@ -35,6 +35,14 @@ def locked(tmp_path, index):
     return lock
 
 
+def test_a_project_that_lists_flax_and_imports_jax_gets_it_although_it_lists_tensorflow(tmp_path):
+    (tmp_path / "requirements.txt").write_text("tensorflow\nflax")
+    for name, module in (("data", "tensorflow"), ("train", "jax"), ("model", "flax")):
+        (tmp_path / f"{name}.py").write_text(f"import {module}")
+    plan = make_plan(parse({"cloud": "aws", "size": "g6.xlarge", "project": "."}), tmp_path)
+    assert plan.resolution.framework.name == "jax"
+
+
 def test_a_framework_that_is_only_a_dependency_gives_way_to_the_newest_release(index, locked):
     index.wheel("server", "1", "torch")
     index.wheel("server", "2", "engine")

@@ -1,7 +1,8 @@
 """The date of the lock, with the real uv and git, and an index on loopback whose releases have dates."""
 
+# ruff: noqa: F811 (the fixtures are imported)
+
 import json
-from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -9,52 +10,12 @@ from click.testing import CliRunner
 
 from gpubox.cli.plan import plan as plan_command
 from gpubox.core.errors import UserError
-from gpubox.environment import imported
 from gpubox.environment.lock import Lock
 from gpubox.planning import dating, locking
 from gpubox.planning.plan import make_plan
 from gpubox.settings.parse import parse
 from gpubox.steps import packages as step
-from tests.rig.package_index import PackageIndex
-from tests.rig.repository import Repository
-
-LIST, LINUX = "requirements.txt", "manylinux_2_17_x86_64"
-TORCHES = {2022: "1.13.0", 2023: "2.0.1", 2024: "2.2.2", 2025: "2.7.1", 2026: "2.13.0"}
-
-
-@pytest.fixture
-def index(cleanup, monkeypatch, tmp_path):
-    """Each 1 February brings a release of each package. Most have the year for their version."""
-    index = cleanup.enter_context(closing(PackageIndex()))
-    for year, torch in TORCHES.items():
-        index.now = f"{year}-02-01T00:00:00Z"
-        index.wheel("torch", torch, f"sympy>={year}")
-        for name in ("pip", "sympy", "models", "adapters", "arrays"):
-            index.wheel(name, str(year))
-        index.wheel("setuptools", str(year - 1960))
-    index.now = "2022-01-01T00:00:00Z"
-    index.wheel("numpy", "1.26")
-    index.now = "2026-02-01T00:00:00Z"
-    index.use_for_locks(monkeypatch, tmp_path)
-    return index
-
-
-@pytest.fixture
-def paper(tmp_path):
-    return Repository(tmp_path / "paper").commit("2023-06-01", {LIST: "torch\nmodels\nadapters\n"})
-
-
-@pytest.fixture
-def locked(tmp_path, index, paper):
-    def lock(previous=None, **more):
-        plan = make_plan(parse({"cloud": "aws", "size": "g5.xlarge", "project": "paper", **more}), tmp_path)
-        return locking.with_lock(plan, locking.lock(plan, previous))
-
-    return lock
-
-
-def versions(plan, *names):
-    return [plan.lock.packages.get(name) for name in names]
+from tests.unit.dated_project import LINUX, LIST, index, locked, paper, versions  # noqa: F401
 
 
 def test_the_packages_the_framework_the_python_and_the_builds_follow_the_date(locked):
@@ -325,106 +286,6 @@ def test_a_package_that_the_authors_added_after_a_pause_is_of_that_day_and_moves
 
 
 @pytest.mark.slow
-def test_well_known_imports_that_no_file_lists_are_added_as_of_the_date(locked, index, paper):
-    for year in (2023, 2024):
-        index.now = f"{year}-01-01T00:00:00Z"
-        for name in ("einops", "pyyaml", "datasets", "seaborn", "wandb", "strange"):
-            index.wheel(name, str(year))
-    index.now = "2022-01-01T00:00:00Z"
-    index.wheel("timm", "1", "models<2023")
-    code = "import einops\nfrom yaml import load\nimport datasets\nimport strange\nimport timm\nif 0:\n  import wandb"
-    paper.commit("2023-06-02", {"train.py": code, "datasets/own.py": "", "tests/plot.py": "import seaborn"})
-    plan = locked()
-    assert (plan.lock.imported, versions(plan, "einops", "models")) == (["einops", "pyyaml"], ["2023", "2023"])
-    assert "gets einops, pyyaml, which" in plan.warnings[0] and "need timm, which" in plan.warnings[1]
-    assert "pyyaml" in step.files(plan)["requirements"].split()
-    paper.commit("2026-01-01", {"README.md": "Run `pip install -i https://example.invalid strange`."})
-    assert "strange" not in locked().lock.packages
-    paper.commit("2026-01-02", {"README.md": "Run `pip install -U arrays 'Strange>=1'`."})
-    assert versions(locked(), "strange", "arrays") == ["2023", None]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("file", "text", "version"),
-    [
-        ("README.md", "Then run `pip install 'arrays==2022'`.", "2022"),
-        ("README.md", "pip install arrays==1999", "2023"),
-        ("requirements-train.txt", "arrays<2023  # for training\nunused", "2022"),
-        ("requirements-train.txt", "--index-url https://example.invalid\narrays", None),
-    ],
-)
-def test_an_unlisted_import_gets_the_version_that_the_authors_name_elsewhere(locked, paper, file, text, version):
-    paper.commit("2023-06-02", {"train.py": "import arrays", file: text})
-    assert versions(locked(), "arrays") == [version]
-
-
-def test_an_import_that_only_an_extra_lists_is_added_without_the_rest_of_the_extra(locked, paper):
-    manifest = '[project]\nname = "a"\ndependencies = ["torch"]\noptional-dependencies.x = ["arrays<2023", "adapters"]'
-    paper.commit("2023-06-02", {"train.py": "import arrays", "pyproject.toml": manifest})
-    plan = locked()
-    assert versions(plan, "arrays", "adapters") == ["2022", None]
-    assert step.to_import(plan)["OPTIONAL"] == "arrays"
-
-
-@pytest.mark.parametrize(("code", "version"), [("import models\nimport adapters\nimport sympy", "2023"), ("", None)])
-def test_a_readmes_command_is_the_list_if_the_code_imports_most_of_it(locked, index, paper, code, version):
-    index.now = "2023-01-01T00:00:00Z"
-    index.wheel("wandb", "2023")
-    readme = "Run pip install torch models adapters sympy wandb arrays"
-    paper.commit("2023-06-02", {LIST: "", "README.md": readme, "train.py": f"import torch\n{code}"})
-    assert versions(locked(), "wandb", "arrays") == [version, None]
-
-
-SETUP = "from setuptools import setup\nsetup(name='paper', install_requires=['torch', 'arrays<2023', 'absent'])"
-
-
-@pytest.mark.parametrize("command", ["pip install -e .", "`pip install '.[all]'`", "python setup.py develop"])
-def test_a_project_is_installed_beside_its_list_if_its_readme_says_so(locked, paper, command):
-    paper.commit("2023-06-02", {"setup.py": SETUP, "README.md": command})
-    plan = locked()
-    assert step.files(plan)["itself"] == "-e ${GPUBOX_PROJECT_URL}\n"
-    assert versions(plan, "models", "arrays") == ["2023", "2022"]
-    assert "gets arrays, which" in plan.warnings[0] and "need absent, which" in plan.warnings[1]
-
-
-@pytest.mark.parametrize(("more", "is_installed"), [("", True), ("[tool.uv]\npackage = false", False)])
-def test_a_pyproject_with_no_build_system_is_installed_if_its_readme_says_so(locked, paper, more, is_installed):
-    manifest = f'[project]\nname = "paper"\ndependencies = ["torch"]\n{more}'
-    paper.commit("2023-06-02", {"pyproject.toml": manifest, "README.md": "python -m pip install -e ."})
-    assert bool(step.files(locked())["itself"]) == is_installed
-
-
-def test_a_box_that_lacks_the_projects_package_does_not_get_it_later(locked, paper):
-    paper.commit("2023-06-02", {"setup.py": SETUP + "  # CUDAExtension", "README.md": "pip install ./other ../x"})
-    before = locked()
-    assert (step.files(before)["itself"], before.system_toolkit, versions(before, "arrays")) == ("", False, [None])
-    paper.commit("2023-06-03", {"README.md": "pip install -e ."})
-    assert locking.inputs(locked()) == locking.inputs(before) and locked().system_toolkit
-    after = locked(before.lock)
-    assert (step.files(after), after.system_toolkit) == (step.files(before), False)
-
-
-def test_a_list_that_does_not_resolve_names_the_package_that_the_readme_installs(locked, paper):
-    paper.commit("2023-06-02", {LIST: "torch==2.0.1\nsympy==2022", "setup.py": SETUP, "README.md": "pip install ."})
-    with pytest.raises(UserError, match=r"(?s)sympy==2022.*set requirements: setup\.py"):
-        locked()
-
-
-def test_an_unlisted_import_moves_what_nobody_chose_before_it_goes_back_itself(locked, index, paper):
-    for year, needs in ((2022, []), (2023, ["arrays<2023"])):
-        index.now = f"{year}-01-01T00:00:00Z"
-        index.wheel("einops", str(year), *needs)
-    index.wheel("tables", "1", "arrays")
-    paper.commit("2023-06-02", {LIST: "torch\ntables"})
-    before = locked()
-    paper.commit("2023-06-03", {"train.py": "import einops"})
-    imported._code.cache_clear()
-    assert versions(locked(), "einops", "arrays") == ["2023", "2022"]
-    assert versions(locked(before.lock), "einops", "arrays") == ["2022", "2023"]
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("lines", "version"),
     [
@@ -474,3 +335,38 @@ def test_a_project_from_before_the_oldest_jax_is_locked_as_of_that_release(locke
     paper.commit("2023-06-02", {LIST: "jax\nmodels\n"})
     plan = locked()
     assert (plan.lock.as_of, versions(plan, "jax", "models")) == ("2024-02-02", ["0.4.22", "2024"])
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "said"),
+    [
+        ("sympy==2022", "", "sympy==2022 cannot be installed with the rest of the list. The box gets 2023."),
+        ("arrays==1.0", "", "arrays==1.0 cannot be installed with the rest of the list. It is left out."),
+        ("absent", "", "absent cannot be installed with the rest of the list. It is left out."),
+        ("torchvision==0.14.0", "", "torchvision==0.14.0 is taken as 0.15.2, which is for its torch."),
+        ("arrays==1.0", "import arrays", ""),
+    ],
+)
+def test_a_line_that_the_authors_left_gives_way_and_a_new_one_is_refused(locked, index, paper, line, code, said):
+    index.now = "2023-01-01T00:00:00Z"
+    index.wheel("torchvision", "0.15.2", "torch==2.0.1")
+    files = {LIST: f"torch==2.0.1\n{line}", "train.py": code}
+    (paper.folder / LIST).write_text(files[LIST])
+    with pytest.raises(UserError, match=line):
+        locked()
+    paper.commit("2023-06-02", files)
+    if not said:
+        with pytest.raises(UserError, match=line):
+            locked()
+        return
+    plan = locked()
+    assert plan.warnings == [f"{LIST}, line 2: {said}"]
+    assert locked(plan.lock, packages=["models"]).lock.packages.items() > plan.lock.packages.items()
+
+
+def test_a_late_commit_that_imports_a_new_model_moves_the_date(locked, paper):
+    paper.commit("2023-06-02", {"opt.py": "from transformers import OPTModel"})
+    paper.commit("2024-03-01", {"demo.py": "import gradio\nfrom transformers import OPTModel"})
+    assert dating.describe(locked()).startswith("2023-06-02")
+    paper.commit("2024-03-02", {"llama.py": "from transformers import LlamaModel"})
+    assert dating.describe(locked()).startswith("2024-03-02")

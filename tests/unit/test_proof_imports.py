@@ -164,3 +164,18 @@ def test_the_installed_project_must_import_unless_its_own_code_is_at_fault(box, 
     box.install("lab", {}, "base", source="dir_info")
     box.write(box.project, {"lab/__init__.py": code})
     assert box.prove("base").startswith(word)
+
+
+@pytest.mark.parametrize(
+    ("model", "demo", "said"),
+    [
+        ("import base, json, helpers", "", "passed"),
+        ("import absent", "", "note: train.py cannot start: examples/model.py imports absent, which the box does not"),
+        ("import absent", "import other", "failed: train.py cannot start: examples/model.py imports absent"),
+        ("from base import Cache", "import other", "failed: train.py cannot start: 'from base import Cache' of"),
+        ("try:\n import absent\nexcept ImportError:\n pass", "import other", "note: demo.py cannot start"),
+    ],
+)
+def test_one_of_the_readmes_scripts_at_least_must_be_able_to_start(box, model, demo, said):
+    box.write(box.project, {"train.py": "", "examples/model.py": model, "demo.py": demo, "vendor/helpers.py": ""})
+    assert box.prove("--script=train.py:train.py:examples/model.py", "--script=demo.py:demo.py").startswith(said)

@@ -1,0 +1,48 @@
+"""Loosens the pins that a project's authors left in a list which pip cannot install as a whole.
+
+They installed one package after another, and pip let each replace what an earlier one needed. Their list may also
+name what they had from elsewhere. A pin that is new gets no such benefit of the doubt.
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+from gpubox import catalog
+from gpubox.core.errors import UserError
+from gpubox.environment import imported
+from gpubox.environment.lock import Lock
+from gpubox.planning import user_packages
+from gpubox.planning.plan import Plan
+
+
+def loosened(plan: Plan, lock: Lock, error: UserError, old: Collection[str]) -> Lock:
+    """The lock with a wider range for one of the `old` pins that the conflict names. It is the same if there is none.
+
+    What asks for another version of a package never gives way itself, since the code was written for it.
+    """
+    environment, cause = plan.environment, error.cause
+    for found in user_packages.wanted(plan, lock):
+        is_named = f"  {found.origin}: {found.line}" in cause.splitlines()
+        if not is_named or found.name not in old or found.hashes or found.name in catalog.packages().companions:
+            continue
+        name = rf"{re.escape(found.name)}(\[[^]]*\])?"
+        gone = rf"(no versions? of|only) {name}[=<>~]|only the following versions of {name} | {name} was not found in"
+        if re.search(gone, cause) and not environment.indexes:
+            # Another series under that name may be a stranger's project.
+            if (pin := re.match(r"\d+\.\d+", found.version)) and found.name not in lock.loosened:
+                return replace(lock, loosened={**lock.loosened, found.name: f"=={pin[0]}.*"})
+            if environment.project and not imported.mentions(environment.project, found.name):
+                return replace(lock, loosened={**lock.loosened, found.name: None})
+        elif found.specifier and re.search(rf"(depends? on|gpubox itself asks for) {name}[=<>~!{{]", cause):
+            return replace(lock, loosened={**lock.loosened, found.name: ""})
+    return lock
+
+
+def warnings(plan: Plan, lock: Lock) -> list[str]:
+    return [
+        f"{found.origin}: {found.line} cannot be installed with the rest of the list. "
+        + (f"The box gets {lock.packages[found.name]}." if found.name in lock.packages else "It is left out.")
+        for found in plan.environment.dependencies
+        if not found.from_conda and found.name in lock.loosened and (found.specifier or found.name not in lock.packages)
+    ]

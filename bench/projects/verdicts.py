@@ -75,11 +75,11 @@ def through_gpubox(repository: Repository, machine: Machine) -> Verdict:
                 verdict.needs += hosts
                 raise Failed(f"It was not tried, since it needs {', '.join(hosts)}.")
             machine.install(plan, project)
-    if not verdict.failures:
-        assert plan.resolution.gpu
-        _try_out(repository, machine, verdict, plan.resolution.gpu.cc)
-        with verdict.stage("proof"):
-            machine.prove(plan)
+        if not verdict.failures:
+            assert plan.resolution.gpu
+            _try_out(repository, machine, verdict, plan.resolution.gpu.cc)
+            with verdict.stage("proof"):
+                machine.prove(plan)
     return verdict
 
 

@@ -271,7 +271,9 @@ def findings(
         yield is_fatal and name not in optional.split(), text
     if only:  # They are pure Python, and load no library.
         return
-    installed = {file.name for package in packages.values() for file in package.files or [] if ".so" in file.name}
+    files = " ".join(file.name for package in packages.values() for file in package.files or [] if ".so" in file.name)
+    # CUDA 11's runtime is libcudart.so.11.0.
+    installed = {name.decode() for name in _CUDA_LIBRARY.findall(files.encode())}
     for name, package in packages.items() if has_gpu and names else ():
         library = None if re.match(_FRAMEWORKS, name) else missing_library(package, installed)
         if library:

@@ -179,3 +179,10 @@ def test_the_installed_project_must_import_unless_its_own_code_is_at_fault(box, 
 def test_one_of_the_readmes_scripts_at_least_must_be_able_to_start(box, model, demo, said):
     box.write(box.project, {"train.py": "", "examples/model.py": model, "demo.py": demo, "vendor/helpers.py": ""})
     assert box.prove("--script=train.py:train.py:examples/model.py", "--script=demo.py:demo.py").startswith(said)
+
+
+@pytest.mark.parametrize(("file", "word"), [("libcudart.so.11.0", "passed"), ("libcudart.so.12", "note")])
+def test_a_package_gets_a_note_if_the_cuda_that_it_names_is_missing(box, file, word):
+    box.install("vision", {"vision/__init__.py": "", "vision/ops.so": "libcudart.so.11.0"})
+    box.install("nvidia-runtime", {f"nvidia/{file}": ""})
+    assert box.prove("vision", gpus=1).startswith(word)

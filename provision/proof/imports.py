@@ -32,6 +32,7 @@ _STRAY = r"tests?|testing|docs?|examples?|benchmarks?|scripts|setup|_.*"
 #: A package's way to ask for a display, a key, a file or the network, which a job may well give it.
 _ASKING = (
     r"(KeyError|SystemExit|FileNotFoundError|PermissionError|\w*(Connection|Display|URL|HTTP|Timeout)\w*):|it took more"
+    r"|.*\bX (server|connection)"
     r"|(?!(Import|ModuleNotFound|Attribute)Error).*"
     r"(?i:display|api.?key|token\b|credential|log ?in\b|environment variable|\.json|licen[cs]e)"
 )
@@ -225,9 +226,10 @@ def script_findings(
     """A README also runs demos and converters, which few of its readers need."""
     present = {script: files for script, files in scripts.items() if (project / files[0]).is_file()}
     obstacles = project_imports.obstacles(project, present, broken) if present else {}
-    for why in dict.fromkeys(obstacles.values()):
-        stopped = ", ".join(script for script in obstacles if obstacles[script] == why)
-        yield "", len(obstacles) == len(present), f"{stopped} cannot start: {why}"
+    # The first file with each obstacle
+    for why, file in reversed({why: file for file, why in reversed(obstacles.values())}.items()):
+        stopped = ", ".join(script for script in obstacles if obstacles[script][1] == why)
+        yield "", len(obstacles) == len(present), f"{stopped} cannot start: {file} {why}"
 
 
 def _lacks_an_extra(failure: Failure) -> bool:

@@ -54,8 +54,11 @@ def by_module(project: Path, more: Iterable[str] = ()) -> dict[str, dict[str, st
     return found
 
 
-def obstacles(project: Path, scripts: dict[str, list[str]], failures: dict[str, str]) -> dict[str, str]:
-    """Why each script cannot start, by the files that it loads. `failures` are the statements known to fail."""
+def obstacles(project: Path, scripts: dict[str, list[str]], failures: dict[str, str]) -> dict[str, tuple[str, str]]:
+    """For each script that cannot start, one of the files that it loads and what that does.
+
+    `failures` are the statements that are known to fail.
+    """
     # A script may put any folder on its path.
     every = islice(_files(project, ".pyx", ".so", aside=r"\..*"), 10 * _MAX_FILES)
     own = {part.partition(".")[0] for file in every for part in file.relative_to(project).parts}
@@ -65,13 +68,13 @@ def obstacles(project: Path, scripts: dict[str, list[str]], failures: dict[str, 
         for module, statement in _statements(project / name):
             top = module.partition(".")[0]
             if top not in own and top not in sys.modules and not find_spec(top):
-                return f"{name} imports {top}, which the box does not have"
+                return f"imports {top}, which the box does not have"
             if statement in failures:
-                return f"'{statement}' of {name} fails: {failures[statement]}"
+                return f"fails at '{statement}': {failures[statement]}"
         return ""
 
-    found = {script: next(filter(None, map(obstacle, files)), "") for script, files in scripts.items()}
-    return {script: why for script, why in found.items() if why}
+    firsts = {script: next(filter(obstacle, files), "") for script, files in scripts.items()}
+    return {script: (file, obstacle(file)) for script, file in firsts.items() if file}
 
 
 def own_imports(project: Path, files: list[str]) -> list[str]:

@@ -113,6 +113,7 @@ def test_what_only_a_freeze_lists_gets_a_note_unless_the_project_imports_it(box)
         ("RuntimeError('CUDA Setup failed')", 0, "note"),
         ("OSError('Could not find service.json')", 0, "note"),
         ("KeyError('DISPLAY')", 0, "note"),
+        ("ImportError('failed to acquire X connection')", 0, "note"),
     ],
 )
 def test_any_error_fails_but_one_that_asks_for_what_a_job_may_bring(box, error, gpus, word):
@@ -171,8 +172,8 @@ def test_the_installed_project_must_import_unless_its_own_code_is_at_fault(box, 
     [
         ("import base, json, helpers", "", "passed"),
         ("import absent", "", "note: train.py cannot start: examples/model.py imports absent, which the box does not"),
-        ("import absent", "import other", "failed: train.py cannot start: examples/model.py imports absent"),
-        ("from base import Cache", "import other", "failed: train.py cannot start: 'from base import Cache' of"),
+        ("import absent", "import absent", "failed: train.py, demo.py cannot start: examples/model.py imports absent"),
+        ("from base import Cache", "import other", "failed: train.py cannot start: examples/model.py fails at 'from"),
         ("try:\n import absent\nexcept ImportError:\n pass", "import other", "note: demo.py cannot start"),
     ],
 )

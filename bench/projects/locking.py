@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from gpubox import catalog
 from gpubox.core.errors import UserError
 from gpubox.planning import locking
 from gpubox.planning.plan import Plan, make_plan
@@ -28,8 +29,12 @@ def torch_index(plan: Plan) -> str:
 
 
 def other_hosts(plan: Plan) -> list[str]:
-    """The addresses that gpubox itself has chosen, and for which the benchmark has no substitute."""
+    """What the box would fetch from elsewhere, and for which the benchmark has no substitute."""
     found = [each.url for each in plan.environment.dependencies if each.url.startswith("git+")]
+    # These download a wheel from their project's releases as they are built.
+    fetching = [name for name, row in catalog.compiled().items() if row.toolkit == "build" and row.builds]
+    found += [f"the releases of {name}" for name in fetching if plan.lock and name in plan.lock.sources]
+    found += ["NVIDIA's cuDNN archive"] if plan.resolution.framework.variant.libraries == "system" else []
     return found + (["PyTorch's index, for cpu"] if plan.lock and plan.lock.torch_backend == "cpu" else [])
 
 

@@ -89,6 +89,17 @@ def uses() -> list[rows.Use]:
     return [rows.Use(**row) for row in _read("imports")["uses"]]
 
 
+@cache
+def mismatches() -> rows.Mismatches:
+    return rows.Mismatches(**_read("mismatches"))
+
+
+@cache
+def repositories() -> dict[str, str]:
+    """By the name of a module, the line for pip of a well-known package that is only in git."""
+    return dict(_read("imports")["repositories"])
+
+
 def is_compiled(package: str) -> bool:
     """Whether it must suit the framework and its CUDA."""
     return any(name == package or row.has(package) for name, row in compiled().items())

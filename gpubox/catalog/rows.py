@@ -327,6 +327,23 @@ class Use(Row, frozen=True):
     package: str
 
 
+class Pair(Row, frozen=True):
+    #: Where the lock has these releases of one package, another should keep to the bound.
+    beside: str
+    bound: str
+
+
+class Removed(Row, frozen=True):
+    #: The full names that the releases outside the bound lack.
+    names: list[str]
+    bound: str
+
+
+class Mismatches(BaseModel, frozen=True, defer_build=True, extra="forbid"):
+    pairs: list[Pair]
+    removed: list[Removed]
+
+
 class Packages(BaseModel, frozen=True, defer_build=True, extra="forbid"):
     frameworks: dict[str, FrameworkPackages]
     framework_indexes: Addresses

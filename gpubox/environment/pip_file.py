@@ -89,6 +89,8 @@ def add(reading: Reading, found: Dependency, folder: Path) -> None:
     environment, is_file_url = reading.environment, found.url.startswith("file:")
     if found.url.startswith("git+git@"):
         found = replace(found, url="git+ssh://" + found.url.removeprefix("git+").replace(":", "/", 1))
+    # GitHub no longer serves git's own protocol.
+    found = replace(found, url=found.url.replace("git+git://github.com/", "git+https://github.com/"))
     if not found.url or (re.match(_SCHEME, found.url) and not is_file_url):
         # uv makes nothing editable but a folder.
         environment.dependencies.append(replace(found, is_editable=False))

@@ -113,7 +113,7 @@ def _read_beside_list(reading: Reading, package: TomlFile, project: Path) -> Non
     lacking = [text for text in listed if canonicalize_name(re.split(r"[^\w.-]", text)[0]) not in names]
     environment.package_lines = lacking
     is_package = is_setup or pyproject.is_package(package, "project" in package.data)
-    if is_package and project in readme.read(project).folders:
+    if is_package and readme.read(project).installs(project, pyproject.own_name(package)):
         environment.advised_package = Dependency(origin, "", url=PROJECT, is_editable=True)
         # The lock takes only plain lines.
         lacking = [text for text in lacking if re.search("[@;]", text)]

@@ -9,6 +9,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from gpubox import catalog
+from gpubox.environment import conda_names
 from gpubox.environment.finding import start_of
 
 _NEW_ENVIRONMENT = r"""(?:(?:conda|mamba) create .*\bpython *==? *|uv venv .*(?:--python|-p)[ =])["']?(3\.\d+)"""
@@ -22,9 +23,11 @@ _OTHER_OPTIONS = ("-r", "-c", "--requirement", "--constraint", "--config-setting
 class Readme:
     #: The Python of the first command that makes an environment.
     python: str = ""
-    #: The requirements of each pip command that takes them from the main index or the framework's.
+    #: The requirements of each command of conda's, and of pip's that takes them from the main index or the framework's.
     commands: list[list[str]] = field(default_factory=list)
-    #: The NAME==VERSION words of its conda commands and its prose.
+    #: Those under a heading or a comment that calls them optional.
+    optional: list[str] = field(default_factory=list)
+    #: The NAME==VERSION words of its prose, and of the project's conda file and Dockerfile.
     other_pins: list[str] = field(default_factory=list)
     #: The git repositories that it installs, as lines for pip.
     repositories: list[str] = field(default_factory=list)
@@ -36,12 +39,18 @@ class Readme:
     #: The import statements of its examples.
     imports: list[str] = field(default_factory=list)
 
+    def installs(self, project: Path, name: str) -> bool:
+        """Whether it installs the project as a package: from its folder, from the index or from git."""
+        own = [*(word for command in self.commands for word in command), *self.repositories]
+        names = (re.split(r"[\[@#=<>]|\.git", word.rstrip("/").rpartition("/")[2])[0] for word in own)
+        return project in self.folders or any(each and canonicalize_name(each) == name for each in names)
+
     @property
     def pins(self) -> dict[str, str]:
         """By name, the first version that it gives for each package."""
         words = [*(word for command in self.commands for word in command), *self.other_pins]
-        found = (re.fullmatch(r"([\w.-]+)(?:\[.*\])?==(\d[\w.]*)(?:\+.*)?", word) for word in reversed(words))
-        return {"torch" if pin[1] == "pytorch" else canonicalize_name(pin[1]): pin[2] for pin in found if pin}
+        found = (re.fullmatch(r"([\w.-]+)(?:\[.*\])?==(\d[\w.]*?)(?:\+.*|\.\*)?", word) for word in reversed(words))
+        return {canonicalize_name(pin[1]): pin[2] for pin in found if pin}
 
 
 def read(project: Path) -> Readme:
@@ -54,6 +63,12 @@ def read(project: Path) -> Readme:
     found = reader.found
     found.python = python[1] if (python := re.search(_NEW_ENVIRONMENT, text)) else ""
     found.other_pins += re.findall(r"`([\w.-]+==\d[\w.]*)`", text)
+    for file in (
+        file for pattern in ("env*.y*ml", "conda*.y*ml", "Dockerfile") for file in sorted(project.glob(pattern))
+    ):
+        found.other_pins += (
+            re.findall(r"(?<![\w:./$-])([a-z][\w.-]*==\d[\w.]*)", start_of(file)) if file.is_file() else []
+        )
     found.imports = re.findall(r"(?m)^(?:>>> )?(import [\w.]+|from [\w.]+ import \w+)(?: as \w+|,.*| *#.*)? *$", text)
     return found
 
@@ -61,10 +76,20 @@ def read(project: Path) -> Readme:
 def _commands(text: str) -> Iterator[str]:
     """A fence counts as a command, since each block of code tends to start in the project's folder."""
     for line in re.sub(r"\\ *\n", " ", text).splitlines():
-        if line.strip() == "```":
-            yield "```"
-        elif not re.match(r"\s*#\s*(pip|conda|python|cd|git) ", line):
+        if line.strip() == "```" or line.lstrip().startswith("#"):
+            yield line.strip()
+        else:
             yield from (part.strip() for part in re.split(r"`|&&|[;|]|\s#", line))
+
+
+def _of_conda(arguments: str) -> Iterator[str]:
+    """The Python packages among them, as the index names them."""
+    channels = re.findall(r"(?:-c|--channel) +(\S+)", arguments)
+    for word in re.sub(r"(-[cn]|--channel|--name) +\S+", "", arguments).split():
+        spec = re.fullmatch(r"""["']?(?:\S+::)?(\w[\w.-]*)(?:==?(\d[\d.]*\d)\S*|[<>]\S+)?["']?""", word)
+        is_supplied = spec and re.fullmatch("|".join(catalog.packages().conda.supplied), spec[1])
+        if spec and not is_supplied and (known := conda_names.look_up(spec[1], channels)) and known[0]:
+            yield f"{known[0]}=={spec[2]}.*" if spec[2] else known[0]
 
 
 class _Reader:
@@ -74,10 +99,13 @@ class _Reader:
         self._place: Path | str = project
         #: By the name of its folder, what each `git clone` has made.
         self._clones: dict[str, Path | str] = {}
+        self._is_optional = False
 
     def follow(self, command: str) -> None:
         if command == "```":
             self._place = self._project
+        elif command.startswith("#"):
+            self._is_optional = bool(re.search(r"(?i)optional|unrecommended|do not install", command))
         elif found := re.fullmatch(r"[$%!>\s]*cd +(\S+)", command):
             self._change_folder(found[1].removeprefix("./").rstrip("/"))
         elif found := re.search(
@@ -96,7 +124,7 @@ class _Reader:
         elif found := re.search(r"\b(?:conda|mamba) env (?:create|update) .*?(\S+\.ya?ml)", command):
             self.found.lists += self._files(found[1])
         elif found := re.search(r"\b(?:conda|mamba) install (.*)", command):
-            self.found.other_pins += [f"{n}=={v}" for n, v in re.findall(r"([\w-]+)==?(\d[\w.]*)", found[1])]
+            self._take(list(_of_conda(found[1])))
         elif found := re.search(r"(?:\b(?:ba)?sh +|^\./)([\w./-]+\.sh)\b", command):
             for file in self._files(found[1]):
                 for inner in _commands(start_of(file)):
@@ -146,7 +174,12 @@ class _Reader:
                 self._install(word.partition("[")[0])
             elif not word.startswith("-"):
                 requirements.append(word.replace("\\", "").rstrip(".,"))
-        if requirements and not is_elsewhere:
+        self._take([] if is_elsewhere else requirements)
+
+    def _take(self, requirements: list[str]) -> None:
+        if self._is_optional:
+            self.found.optional += requirements
+        elif requirements:
             self.found.commands.append(requirements)
 
     def _run(self, command: str) -> None:

@@ -32,6 +32,8 @@ class AsOf:
     versions: dict[str, str] = field(default_factory=dict)
     #: The releases that their pins suggest for packages that they left open.
     likely: dict[str, str] = field(default_factory=dict)
+    #: What keeps to the releases that still have what their code imports.
+    bounds: tuple[str, ...] = ()
     #: The Python that they had, if that is known.
     python: str = ""
     #: The Python that their README names. Every other sign of a Python comes before it.

@@ -12,7 +12,7 @@ from packaging.version import Version
 from gpubox import catalog
 from gpubox.core.errors import UserError
 from gpubox.core.versions import minor
-from gpubox.environment import frameworks, lock_files
+from gpubox.environment import frameworks, lock_files, mismatches
 from gpubox.environment.lock import Lock
 from gpubox.environment.model import Dependency
 from gpubox.environment.solver import NoSolution, Problem, Solution, Solver, Unreachable, with_line
@@ -44,6 +44,8 @@ class Terms:
     are_firm: bool = False
     #: Versions to prefer for the packages that `versions` lacks.
     likely: Mapping[str, str] = field(default_factory=dict)
+    #: What the project's code needs of its packages, to be met if that can be.
+    bounds: Sequence[str] = ()
 
     @property
     def is_old(self) -> bool:
@@ -158,7 +160,7 @@ class Fitting:
         self, problem: Problem, free: Mapping[str, str], solve: Callable[[Problem], Solution] | None = None
     ) -> Solution:
         try:
-            return (solve or self._solver.solve)(problem)
+            return mismatches.solve_around(problem, self.terms.bounds, self.terms.versions, solve or self._solver.solve)
         except NoSolution as error:
             self._failures[error] = (problem, free)
             raise

@@ -27,7 +27,10 @@ def lines(plan: Plan, readme: Readme, scripts: Scripts) -> list[str]:
     if not (project := environment.project) or plan.settings.requirements or environment.has_lock_file:
         return []
     listed = {found.likely_name for found in environment.everything()}
-    found = [*_repositories(project, readme, scripts), *(_compiled(environment, readme, scripts) if plan.gpu else ())]
+    found = [
+        *_repositories(project, readme, scripts, listed),
+        *(_compiled(environment, readme, scripts) if plan.gpu else ()),
+    ]
     by_name = {pip_file.parse(line, _ORIGIN).likely_name: line for line in reversed(found)}
     urls = {found.url for found in environment.everything()}
     folders = [f"-e {url}" for url in dict.fromkeys(_folders(project, readme)) if url not in urls]
@@ -71,29 +74,31 @@ def _path(project: Path, url: str) -> Path:
     return project / unquote(url.removeprefix(PROJECT)).strip("/")
 
 
-def _repositories(project: Path, readme: Readme, scripts: Scripts) -> Iterator[str]:
+def _repositories(project: Path, readme: Readme, scripts: Scripts, listed: set[str]) -> Iterator[str]:
     """A repository's name mostly begins with its module's, as taming-transformers does."""
     needed = scripts.needed if scripts.files else imported.needed(project)
     modules = {name.partition(".")[0] for name in needed} - imported.own(project)
-    for line in readme.repositories:
+    for line in [*readme.repositories, *(line for name, line in catalog.repositories().items() if name in modules)]:
         if not re.fullmatch(r"([\w.-]+@)?git\+https://[\w.-]+/[\w./@#=&+-]+", line):
             continue
         found = pip_file.parse(line, _ORIGIN)
         name = found.likely_name.replace("-", "_")
         is_needed = any(name.startswith(module.lower()) and len(module) > 3 for module in modules)
-        # The box has its framework from the catalog, and pytorch_lightning is not torch.
-        if is_needed and not catalog.packages().framework_of(found.likely_name):
+        # The list may have a copy from the index, such as openai-clip.
+        is_listed = any(found.likely_name in name.split("-") for name in listed - {"open-clip-torch"})
+        if is_needed and not is_listed and not catalog.packages().framework_of(found.likely_name):
             yield found.line
 
 
 def _compiled(environment: Environment, readme: Readme, scripts: Scripts) -> Iterator[str]:
-    """One that only an extra or another list names must be needed by a script of the README's.
+    """One that the README does not install must be needed by a script of the README's.
 
     One that the README pins is taken to be used, since a model's configuration can load it.
     """
     assert environment.project
     commanded = unlisted.by_name(word for words in readme.commands for word in words)
-    for name, line in unlisted.advice(environment, readme).items():
+    well_known = {names[0]: names[0] for names in catalog.imports().values()}
+    for name, line in (well_known | unlisted.advice(environment, readme)).items():
         if catalog.is_compiled(name):
             module = name.replace("-", "_")
             is_loaded = any(each.partition(".")[0] == module for each in scripts.needed)

@@ -44,7 +44,7 @@ class Search:
         theirs = [found for found in lines if found.name not in as_of.added]
         if not as_of.versions and not as_of.is_given:
             pins = [firsts[found.name] for found in theirs if found.version and found.name in firsts]
-            as_of = replace(as_of, likely=_before_breaks(pins) | self._advised(as_of))
+            as_of = replace(as_of, likely=_before_breaks(pins) | self._advised(as_of, pins))
         if as_of.time and not as_of.is_of_box and len(lines) > len(theirs) >= len(lines) - len(theirs):
             # The project is locked as its authors had it, and the rest is added to that as it would be to a box.
             environment = replace(self._plan.environment, dependencies=theirs)
@@ -60,21 +60,23 @@ class Search:
             return fit_with_all, as_of
         return self._soonest(as_of, until)
 
-    def _advised(self, as_of: AsOf) -> dict[str, str]:
+    def _advised(self, as_of: AsOf, pins: list[datetime]) -> dict[str, str]:
         """The README's versions of the framework and of what the list leaves open, unless the work has long gone on."""
         lines, name = self._plan.environment.dependencies, self._plan.resolution.framework.name
         names = {name, *(found.name for found in lines)} - {found.name for found in lines if found.version}
         python, found = interpreter.expected(self._plan, _pythons(self._plan, as_of)[0]), {}
+        # A list that is mostly pinned tells when the environment was made.
+        time = as_of.time and min(as_of.time, max(pins) if len(pins) > max(2, len(lines) / 2) else as_of.time)
         for name in sorted(names & as_of.advised_versions.keys()):
             problem = Problem([f"{name}=={as_of.advised_versions[name]}"], python, self._plan.resolution.os.glibc)
             with suppress(NoSolution):
                 released = self._solver.first_releases(problem).get(name)
-                if released and as_of.time and as_of.time < released + _SAME_PINS:
+                if released and time and time < released + _SAME_PINS:
                     found[name] = as_of.advised_versions[name]
         return found
 
     def _fitting(self, as_of: AsOf, until: datetime | None, are_firm: bool = False) -> Fitting:
-        terms = Terms(as_of.time, until, as_of.exceptions, as_of.versions, are_firm, as_of.likely)
+        terms = Terms(as_of.time, until, as_of.exceptions, as_of.versions, are_firm, as_of.likely, as_of.bounds)
         return Fitting(self._plan, self._solver, self._start, terms)
 
     def _time_of_versions(self, as_of: AsOf) -> datetime | None:
@@ -202,17 +204,17 @@ class Search:
 
     def _easiest_to_compile(self, fitting: Fitting, fit: Fit, pythons: list[str]) -> Fit:
         """A release whose wheels end before this Python is likeliest to compile on the oldest that the others take."""
-        own, wanted = fit.plan.resolution.python, self._to_compile(fit)
+        own, wanted = fit.plan.resolution.python, self.to_compile(fit)
         older = [v for v in catalog.pythons() if LOCKABLE.holds(v) and numbers(v) < numbers(own)]
         problems = [replace(fit.problem, python=interpreter.expected(fit.plan, python)) for python in older]
         if any(self._solver.newest_wheel(problem, pin) for problem in problems for pin in wanted):
             for python in (python for python in older if python in pythons):
                 with suppress(UserError):
-                    if len(self._to_compile(other := fitting.fit(python, may_compile=True))) <= len(wanted):
+                    if len(self.to_compile(other := fitting.fit(python, may_compile=True))) <= len(wanted):
                         return other
         return fit
 
-    def _to_compile(self, fit: Fit) -> list[str]:
+    def to_compile(self, fit: Fit) -> list[str]:
         sources = {name: fit.solution.packages[name] for name in fit.solution.sources}
         return [f"{name}=={sources[name]}" for name in sorted(self._solver.compiled(fit.problem, sources))]
 

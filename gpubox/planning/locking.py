@@ -8,7 +8,7 @@ from gpubox import __version__, catalog
 from gpubox.core.digest import digest
 from gpubox.core.errors import UserError
 from gpubox.core.versions import Span
-from gpubox.environment import built_for, imported, logins, readme, scripts
+from gpubox.environment import built_for, imported, logins, mismatches, readme, scripts
 from gpubox.environment import lock as locks
 from gpubox.environment.lock import Lock
 from gpubox.environment.readme import Readme
@@ -68,7 +68,7 @@ def _cached_lock(plan: Plan, previous: Lock | None, advice: Readme, code: Script
         previous = None
     as_of = dating.of_lock(plan, previous) if previous else dating.as_of(plan)
     advised = replan(_with_steps(plan, steps)) if steps else plan
-    as_of = dating.with_advice(as_of, plan, advised)
+    as_of = replace(dating.with_advice(as_of, plan, advised), bounds=mismatches.bounds_for(code.needed))
     index = [*map(os.environ.get, ("UV_DEFAULT_INDEX", "UV_INDEX_URL"))]
     fixed = (plan.pins, plan.kept, plan.from_image, plan.gpu, plan.toolkit, plan.settings.build_from_source)
     known = (__version__, catalog.tested().model_dump(mode="json"), [row.bound for row in catalog.packages().conflicts])
@@ -124,7 +124,9 @@ def _lock(plan: Plan, as_of: AsOf, needs: unlisted.Needs) -> Lock:
     solver, start = Solver(options, variables), replace(start, repositories=dating.repositories(plan, as_of))
     try:
         fit, as_of, start = _search(plan, solver, start, as_of)
-        terms = Terms(as_of.time, as_of.time, as_of.exceptions, as_of.versions, likely=as_of.likely)
+        terms = Terms(
+            as_of.time, as_of.time, as_of.exceptions, as_of.versions, likely=as_of.likely, bounds=as_of.bounds
+        )
         fit, start = unlisted.added(Fitting(fit.plan, solver, start, terms), fit, start, needs)
         found = lock_report.lock_of(fit, replace(start, as_of=as_of.day, as_of_reason=as_of.reason), solver)
         return replace(
@@ -143,7 +145,7 @@ def _search(plan: Plan, solver: Solver, start: Lock, as_of: AsOf) -> tuple[Fit, 
     """Also returns `start` with the pins that had to give way."""
     for _ in range(_MAX_LOOSENINGS):
         try:
-            return *Search(plan, solver, start).run(as_of), start
+            return _with_fewer_builds(plan, solver, start, as_of)
         except UserError as error:
             if (looser := conda_pins.loosened(plan, start, error)) == start:
                 looser = old_pins.loosened(plan, start, error, as_of.old_lines)
@@ -151,6 +153,19 @@ def _search(plan: Plan, solver: Solver, start: Lock, as_of: AsOf) -> tuple[Fit, 
                 raise
             start = looser
     return *Search(plan, solver, start).run(as_of), start
+
+
+def _with_fewer_builds(plan: Plan, solver: Solver, start: Lock, as_of: AsOf) -> tuple[Fit, AsOf, Lock]:
+    """A later patch of a pinned release may have the wheel that it lacks. An old release seldom builds."""
+    search = Search(plan, solver, start)
+    fit, found = search.run(as_of)
+    to_compile = search.to_compile(fit)
+    if (looser := old_pins.with_any_patch(plan, start, to_compile, as_of.old_lines)) != start:
+        with suppress(UserError):
+            other, other_as_of = Search(plan, solver, looser).run(as_of)
+            if len(search.to_compile(other)) < len(to_compile):
+                return other, other_as_of, looser
+    return fit, found, start
 
 
 def for_box(plan: Plan, kept: dict[str, str]) -> Plan:

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from gpubox import catalog
 from gpubox.core.errors import UserError
+from gpubox.core.versions import minor
 from gpubox.environment import imported
 from gpubox.environment.lock import Lock
 from gpubox.planning import user_packages
@@ -39,10 +40,22 @@ def loosened(plan: Plan, lock: Lock, error: UserError, old: Collection[str]) -> 
     return lock
 
 
+def with_any_patch(plan: Plan, lock: Lock, pins: Collection[str], old: Collection[str]) -> Lock:
+    """The lock with these NAME==VERSION loosened, if they are `old` or conda's. What must suit torch stays."""
+    wider = {
+        found.name: f"=={minor(found.version)}.*"
+        for found in user_packages.wanted(plan, lock)
+        if f"{found.name}=={found.version}" in pins and (found.from_conda or found.name in old)
+        if not found.hashes and not catalog.is_compiled(found.name)
+    }
+    return replace(lock, loosened={**lock.loosened, **wider})
+
+
 def warnings(plan: Plan, lock: Lock) -> list[str]:
     return [
         f"{found.origin}: {found.line} cannot be installed with the rest of the list. "
         + (f"The box gets {lock.packages[found.name]}." if found.name in lock.packages else "It is left out.")
         for found in plan.environment.dependencies
-        if not found.from_conda and found.name in lock.loosened and (found.specifier or found.name not in lock.packages)
+        if not found.from_conda and found.name in lock.loosened
+        if found.name not in lock.packages or not found.specifier.contains(lock.packages[found.name])
     ]

@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 
 from gpubox import catalog
 from gpubox.core.errors import UserError
-from gpubox.environment import finding, imported, pyproject
+from gpubox.environment import finding, imported, mismatches, pyproject
 from gpubox.environment.lock import Lock
 from gpubox.environment.model import Environment, Origin
 from gpubox.environment.reading import Reading
@@ -43,7 +43,8 @@ def needs(environment: Environment, readme: Readme, scripts: Scripts, folders: S
     """`folders` are installed as the README says. A project that has a lock file has said all that it needs."""
     if not (project := environment.project) or environment.has_lock_file:
         return Needs()
-    known, well_known = catalog.packages(), catalog.imports()
+    known = catalog.packages()
+    well_known = {module: names for module, names in catalog.imports().items() if not catalog.is_compiled(names[0])}
     of_folders = [line for folder in folders for line in _list_of(project, folder)]
     advised = by_name(of_folders) | advice(environment, readme)
 
@@ -60,10 +61,11 @@ def needs(environment: Environment, readme: Readme, scripts: Scripts, folders: S
     packages = {name.replace("-", "_"): [name] for name in are_plain(advised)} | well_known
     found = used_by(imported.needed(project), scripts.needed, scripts.later)
     used = {name for names in found for name in names}
-    # A command whose packages are mostly imported is the project's list. The code loads the others inside functions.
+    # A command whose packages are mostly imported is the project's list, and so is any if there is no other.
     # Only well-known and pinned ones are taken, since a sentence may run on after the command.
     for command in map(by_name, readme.commands):
-        if len(used.intersection(plain := are_plain(command))) >= max(_LEAST_OF_A_LIST, len(plain) / 2):
+        plain = are_plain(command)
+        if len(used.intersection(plain)) >= (max(_LEAST_OF_A_LIST, len(plain) / 2) if environment.files else 1):
             best = {names[0]: names for names in well_known.values()}
             found += [best.get(name, [name]) for name in plain if name in best or "==" in command[name]]
     declared = [*(environment.package_lines if environment.advised_package in environment.own_packages else ())]
@@ -95,12 +97,14 @@ def advice(environment: Environment, readme: Readme) -> dict[str, str]:
     """By name, what its package and its README install, and what its extras and its lists for pip have."""
     assert environment.project
     commanded = [word for words in readme.commands for word in words]
-    words = [*environment.package_lines, *commanded, *environment.optional_lines]
+    words = [*environment.package_lines, *commanded, *environment.optional_lines, *readme.optional]
     files = [*readme.lists, *finding.other_lists(environment.project, has_gpu=True)]
+    below = [] if environment.files else finding.lists_below(environment.project)
+    files += below if len(below) == 1 else []
     for file in (file for file in files if file.suffix == ".txt"):
         if not re.search(r"(?m)^(-[if]|--\S*(index|links))", text := finding.start_of(file)):
             words += [line.partition("#")[0] for line in text.splitlines()]
-    return by_name(words)
+    return by_name([*words, *readme.other_pins])
 
 
 def by_name(words: Iterable[str]) -> dict[str, str]:
@@ -124,7 +128,7 @@ def _list_of(project: Path, folder: Path) -> list[str]:
 def added(fitting: Fitting, fit: Fit, start: Lock, needed: Needs) -> tuple[Fit, Lock]:
     """A package is left out if it would bring a second framework, or move one that is listed or installed."""
     fit, missing = _add(fitting, fit, needed.choices, needed.advice)
-    wanted = [[name] for name, line in needed.implied.items() if _has(fit.solution.packages, Requirement(line))]
+    wanted = [[name] for name, line in needed.implied.items() if mismatches.has(fit.solution.packages, line)]
     fit, more = _add(fitting, fit, wanted, needed.advice)
     missing = sorted({*missing, *more})
     taken = [name for name in missing if name in fit.solution.packages]
@@ -135,10 +139,6 @@ def added(fitting: Fitting, fit: Fit, start: Lock, needed: Needs) -> tuple[Fit, 
         warnings.append(f"Your code may need {', '.join(left)}, which the box does not get. If so, list it.")
     spare = [name for name in taken if name in needed.optional]
     return fit, replace(start, imported=taken, optional=spare, warnings=[*start.warnings, *warnings])
-
-
-def _has(packages: Mapping[str, str], wanted: Requirement) -> bool:
-    return wanted.name in packages and wanted.specifier.contains(packages[wanted.name], prereleases=True)
 
 
 def _add(fitting: Fitting, fit: Fit, choices: list[list[str]], advised: Mapping[str, str]) -> tuple[Fit, list[str]]:

@@ -370,3 +370,36 @@ def test_a_late_commit_that_imports_a_new_model_moves_the_date(locked, paper):
     assert dating.describe(locked()).startswith("2023-06-02")
     paper.commit("2024-03-02", {"llama.py": "from transformers import LlamaModel"})
     assert dating.describe(locked()).startswith("2024-03-02")
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "version"),
+    [
+        ("moviepy", "from moviepy.editor import A", "1"),
+        ("moviepy", "import moviepy", "2"),
+        ("moviepy==2", "import moviepy.editor", "2"),
+    ],
+)
+def test_a_package_keeps_what_a_script_imports_unless_it_is_pinned(locked, index, paper, line, code, version):
+    index.now = "2023-01-01T00:00:00Z"
+    for release in "12":
+        index.wheel("moviepy", release)
+    paper.commit("2023-06-02", {LIST: f"torch\n{line}", "train.py": code, "README.md": "python train.py"})
+    assert versions(locked(), "moviepy") == [version]
+
+
+def test_a_release_that_is_known_to_break_a_pinned_one_is_avoided(locked, index, paper):
+    index.now = "2023-01-01T00:00:00Z"
+    for name, release in (("transformers", "4.40"), ("transformers", "4.60"), ("peft", "0.13"), ("peft", "0.14")):
+        index.wheel(name, release)
+    assert versions(locked(packages=["transformers==4.40", "peft"]), "peft") == ["0.13"]
+    assert versions(locked(packages=["transformers", "peft"]), "peft") == ["0.14"]
+
+
+def test_an_old_pin_with_no_wheel_gets_the_patch_that_has_one(locked, index, paper):
+    index.now = "2023-01-01T00:00:00Z"
+    index.source("frames", "1.0.1")
+    for release in ("1.0.2", "1.1.0"):
+        index.wheel("frames", release, tag=f"py3-none-{LINUX}")
+    paper.commit("2023-06-02", {LIST: "torch\nframes==1.0.1"})
+    assert versions(locked(), "frames") == ["1.0.2"]

@@ -201,3 +201,8 @@ def test_a_list_in_an_inner_folder_is_read_if_the_readme_installs_it(locked, pap
         "2023-06-02", {"code/needs.txt": "torch\narrays", "README.md": "`cd code`, `pip install -r needs.txt`"}
     )
     assert versions(locked(), "arrays") == ["2023"]
+
+
+def test_a_conda_file_that_is_not_the_list_gives_its_versions_to_what_is_open(locked, paper):
+    paper.commit("2023-06-02", {"environment.yml": "dependencies:\n- pip:\n  - models==2022"})
+    assert versions(locked(), "models", "adapters") == ["2022", "2023"]

@@ -40,7 +40,19 @@ def test_another_repository_that_it_clones_is_not_the_project(read):
 def test_only_the_main_index_and_the_frameworks_count(read):
     text = "pip install a==1 \\\n  'b>2'\npip install -i https://example.org c==3\nconda install pytorch=2.1.0 -c x"
     found = read(text)
-    assert (found.commands, found.pins) == ([["a==1", "b>2"]], {"a": "1", "torch": "2.1.0"})
+    assert (found.commands, found.pins) == ([["a==1", "b>2"], ["torch==2.1.0.*"]], {"a": "1", "torch": "2.1.0"})
+
+
+def test_what_it_calls_optional_is_kept_apart(read):
+    found = read("## Optional: serving\npip install vllm==0.2.7\n## Training\npip install wandb")
+    assert (found.commands, found.optional, found.pins) == ([["wandb"]], ["vllm==0.2.7"], {})
+
+
+@pytest.mark.parametrize(
+    ("words", "is_installed"), [("My_Paper[all]", True), ("git+https://example.org/my-paper.git", True), ("my", False)]
+)
+def test_the_project_can_be_installed_by_its_name(read, tmp_path, words, is_installed):
+    assert read(f"pip install {words}").installs(tmp_path, "my-paper") == is_installed
 
 
 def test_scripts_are_followed_through_launchers_and_the_projects_own_modules(read, tmp_path):

@@ -35,6 +35,12 @@ def with_cuda_code(versions: Mapping[str, str]) -> list[str]:
     return [name for name, version in versions.items() if _compiles_cuda(_unpacked(cache, name, version))]
 
 
+def has_extension(versions: Mapping[str, str]) -> bool:
+    """Whether the setup.py of any of these releases compiles something, or has build commands of its own."""
+    folders = [folder for name, version in versions.items() for folder in _unpacked(_cache(), name, version)]
+    return any(re.search("ext_modules|cmdclass|skbuild", _text(folder / "setup.py")) for folder in folders)
+
+
 def _compiles_cuda(folders: list[Path]) -> bool:
     """A setup.py that reads a variable mostly does so only on request."""
     with suppress(OSError):

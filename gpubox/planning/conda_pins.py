@@ -37,5 +37,5 @@ def warnings(plan: Plan, lock: Lock) -> list[str]:
         f"{found.origin}: conda's {found.line} cannot be had from the Python index with your other packages. "
         + (f"The box gets {lock.packages[found.name]}." if found.name in lock.packages else "It is left out.")
         for found in plan.environment.dependencies
-        if found.from_conda and found.name in lock.loosened
+        if found.from_conda and found.name in lock.loosened and found.version != lock.packages.get(found.name)
     ]

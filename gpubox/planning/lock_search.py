@@ -221,8 +221,9 @@ class Search:
 
 def on_likely_python(plan: Plan, as_of: AsOf) -> Plan:
     """For packages that cannot be resolved here."""
-    with suppress(UserError):
-        return replan(plan, {"python": _pythons(plan, as_of)[0]})
+    if (python := _pythons(plan, as_of)[0]) != plan.resolution.python:
+        with suppress(UserError):
+            return replan(plan, {"python": python})
     return plan
 
 

@@ -53,7 +53,7 @@ def lock(plan: Plan, previous: Lock | None = None) -> Lock:
             if not install_steps.has_slow_pin(with_lock(plan, found)):
                 return found
     found = _cached_lock(plan, previous, advice, code, [])
-    warning = f"The README also installs {install_steps.describe(steps)}, which does not go with the rest on this box."
+    warning = f"Your README may need {install_steps.describe(steps)}, which does not go with the rest on this box."
     return replace(found, warnings=[*found.warnings, warning]) if steps else found
 
 
@@ -81,7 +81,7 @@ def _cached_lock(plan: Plan, previous: Lock | None, advice: Readme, code: Script
         if found.compiled is None:
             found = replace(found, compiled=built_for.compiled_on_box(advised.environment, found.packages))
         if steps:
-            warning = f"The box also gets {install_steps.describe(steps)}, as the README says."
+            warning = f"The box also gets {install_steps.describe(steps)}, for what your README runs."
             found = replace(found, warnings=[*found.warnings, warning])
         locks.cache(key, found)
     found = replace(

@@ -4,7 +4,7 @@ Many READMEs say to install torchvision first, or give the whole list as a comma
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 
 from gpubox import catalog
 from gpubox.core.errors import UserError
-from gpubox.environment import finding, imported, mismatches, pyproject
+from gpubox.environment import finding, imported, mismatches, pyproject, sdists
 from gpubox.environment.lock import Lock
 from gpubox.environment.model import Environment, Origin
 from gpubox.environment.reading import Reading
@@ -97,7 +97,9 @@ def advice(environment: Environment, readme: Readme) -> dict[str, str]:
     """By name, what its package and its README install, and what its extras and its lists for pip have."""
     assert environment.project
     commanded = [word for words in readme.commands for word in words]
-    words = [*environment.package_lines, *commanded, *environment.optional_lines, *readme.optional]
+    # An extra's own extras are mostly for one example.
+    optional = [re.sub(r"\[.*\]", "", line) for line in (*environment.optional_lines, *readme.optional)]
+    words = [*environment.package_lines, *commanded, *optional]
     files = [*readme.lists, *finding.other_lists(environment.project, has_gpu=True)]
     below = [] if environment.files else finding.lists_below(environment.project)
     files += below if len(below) == 1 else []
@@ -127,9 +129,9 @@ def _list_of(project: Path, folder: Path) -> list[str]:
 
 def added(fitting: Fitting, fit: Fit, start: Lock, needed: Needs) -> tuple[Fit, Lock]:
     """A package is left out if it would bring a second framework, or move one that is listed or installed."""
-    fit, missing = _add(fitting, fit, needed.choices, needed.advice)
+    fit, missing = _add(fitting, fit, needed.choices, needed)
     wanted = [[name] for name, line in needed.implied.items() if mismatches.has(fit.solution.packages, line)]
-    fit, more = _add(fitting, fit, wanted, needed.advice)
+    fit, more = _add(fitting, fit, wanted, needed)
     missing = sorted({*missing, *more})
     taken = [name for name in missing if name in fit.solution.packages]
     warnings = []
@@ -141,7 +143,7 @@ def added(fitting: Fitting, fit: Fit, start: Lock, needed: Needs) -> tuple[Fit, 
     return fit, replace(start, imported=taken, optional=spare, warnings=[*start.warnings, *warnings])
 
 
-def _add(fitting: Fitting, fit: Fit, choices: list[list[str]], advised: Mapping[str, str]) -> tuple[Fit, list[str]]:
+def _add(fitting: Fitting, fit: Fit, choices: list[list[str]], needed: Needs) -> tuple[Fit, list[str]]:
     """Also returns the packages that were missing.
 
     Nobody has chosen the versions of those that are not listed. Holding them would push a new one back by years.
@@ -153,21 +155,25 @@ def _add(fitting: Fitting, fit: Fit, choices: list[list[str]], advised: Mapping[
     missing = sorted({names[0] for names in choices if had.isdisjoint(names)})
     if not missing:
         return fit, []
-    if whole := _with(fitting, fit, [advised.get(name, name) for name in missing], movable):
+    advised = needed.advice
+    if whole := _with(fitting, fit, [advised.get(name, name) for name in missing], movable, may_build=False):
         return whole, missing
     # Those with a version come first, since another package may bring them along in any version.
     for name in sorted(missing, key=lambda name: advised.get(name, name) == name):
         lines = dict.fromkeys([advised.get(name, name), name])
-        attempts = (_with(fitting, fit, [line], movable) for line in lines)
+        attempts = (_with(fitting, fit, [line], movable, name not in needed.optional) for line in lines)
         fit = next(filter(None, attempts), fit)
     return fit, missing
 
 
-def _with(fitting: Fitting, fit: Fit, lines: Sequence[str], movable: Collection[str]) -> Fit | None:
+def _with(fitting: Fitting, fit: Fit, lines: Sequence[str], movable: Collection[str], may_build: bool) -> Fit | None:
     """A framework that is newer than the project needs companions of its own time."""
     for until in dict.fromkeys([fitting.terms.until, fit.problem.as_of]):
         with suppress(NoSolution):
             more = fitting.beside(fit, lines, until, movable)
             new = more.solution.packages.keys() - fit.solution.packages.keys()
-            return None if any(map(catalog.packages().framework_of, new)) else more
+            # A build that fails would fail the whole box.
+            sources = {name: more.solution.packages[name] for name in more.solution.sources if name in new}
+            is_risky = not may_build and sdists.has_extension(sources)
+            return None if is_risky or any(map(catalog.packages().framework_of, new)) else more
     return None

@@ -340,9 +340,9 @@ def test_a_project_from_before_the_oldest_jax_is_locked_as_of_that_release(locke
 @pytest.mark.parametrize(
     ("line", "code", "said"),
     [
-        ("sympy==2022", "", "sympy==2022 cannot be installed with the rest of the list. The box gets 2023."),
-        ("arrays==1.0", "", "arrays==1.0 cannot be installed with the rest of the list. It is left out."),
-        ("absent", "", "absent cannot be installed with the rest of the list. It is left out."),
+        ("sympy==2022", "", "sympy==2022 cannot be had with your other packages. The box gets 2023."),
+        ("arrays==1.0", "", "arrays==1.0 cannot be had with your other packages. It is left out."),
+        ("absent", "", "absent cannot be had with your other packages. It is left out."),
         ("torchvision==0.14.0", "", "torchvision==0.14.0 is taken as 0.15.2, which is for its torch."),
         ("arrays==1.0", "import arrays", ""),
     ],

@@ -147,7 +147,7 @@ def test_a_folder_that_the_readme_installs_comes_with_its_list_if_the_code_needs
     paper.commit("2023-06-03", {"train.py": "import tools"})
     plan = locked()
     assert (step.files(plan)["itself"], versions(plan, "arrays")) == ("-e ${GPUBOX_PROJECT_URL}/kit\n", ["2023"])
-    assert plan.warnings[-1] == "The box also gets ./kit, as the README says."
+    assert plan.warnings[-1] == "The box also gets ./kit, for what your README runs."
     assert locked(before.lock).lock.advised == locked(requirements=LIST).lock.advised == []
     assert locked(plan.lock).lock.advised == plan.lock.advised
 
@@ -185,7 +185,7 @@ def test_a_compiled_package_of_the_readmes_is_taken_if_it_is_used_or_pinned(
 def test_a_step_that_cannot_be_followed_leaves_the_rest(locked, paper):
     paper.commit("2023-06-02", {"train.py": "import xformers", "README.md": "pip install xformers"})
     plan = locked()
-    assert plan.lock.is_complete and plan.warnings[-1].startswith("The README also installs xformers, which does not")
+    assert plan.lock.is_complete and plan.warnings[-1].startswith("Your README may need xformers, which does not")
 
 
 @pytest.mark.parametrize(("day", "expected"), [("2024-03-01", ["2.0.1", "2023"]), ("2025-03-01", ["2.7.1", "2025"])])
@@ -206,3 +206,11 @@ def test_a_list_in_an_inner_folder_is_read_if_the_readme_installs_it(locked, pap
 def test_a_conda_file_that_is_not_the_list_gives_its_versions_to_what_is_open(locked, paper):
     paper.commit("2023-06-02", {"environment.yml": "dependencies:\n- pip:\n  - models==2022"})
     assert versions(locked(), "models", "adapters") == ["2022", "2023"]
+
+
+@pytest.mark.parametrize(("script", "version"), [("plot.py", "1"), ("train.py", None)])
+def test_nothing_is_compiled_for_code_that_the_readme_does_not_run(locked, index, paper, script, version):
+    index.now = "2023-01-01T00:00:00Z"
+    index.source("lmdb", "1", before="ext_modules = []")
+    paper.commit("2023-06-02", {"plot.py": "import lmdb", "train.py": "", "README.md": f"python {script}"})
+    assert versions(locked(), "lmdb") == [version]

@@ -8,6 +8,8 @@ calls:
 - clip_text
 - +diffusers.schedulers.scheduling_ddpm:DDPMScheduler
 - +h5py
+own_modules:
+- robomimic.scripts.train
 python: '3.9'
 by_hand: -e .
 worked_on: 2023-07-07 2023-08-21 2023-08-25 2023-09-29 2023-10-02 2023-10-17 2023-10-20 2023-11-30 2023-12-22 2023-12-29

@@ -8,6 +8,8 @@ calls:
 - opencv
 - torch_numpy
 - +gradio_imageslider:ImageSlider
+own_modules:
+- run
 by_hand: -r requirements.txt
 worked_on: 2024-06-13 2024-06-14 2024-06-20 2024-07-07 2026-03-24
 last_changed: '2026-03-24'

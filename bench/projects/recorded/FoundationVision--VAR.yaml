@@ -1,7 +1,7 @@
 name: FoundationVision/VAR
 commit: 78b95394fc58
 field: diffusion
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

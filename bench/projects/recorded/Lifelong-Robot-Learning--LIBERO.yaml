@@ -14,6 +14,10 @@ calls:
 - +thop
 - +gym
 - +wandb
+own_modules:
+- libero.lifelong.models
+- libero.lifelong.datasets
+- libero.lifelong.utils
 python: '3.8'
 by_hand: -r requirements.txt
 worked_on: 2023-06-07 2023-06-18 2023-08-28 2023-09-22 2023-09-23 2023-10-02 2023-12-25 2024-12-10 2025-03-15

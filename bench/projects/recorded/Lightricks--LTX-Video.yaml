@@ -12,6 +12,8 @@ calls:
 - +imageio
 - +diffusers.pipelines.pipeline_utils:DiffusionPipeline
 - +diffusers.models.normalization:AdaLayerNormSingle
+own_modules:
+- inference
 python: '3.10'
 by_hand: -e '.[inference]'
 worked_on: 2024-11-21 2024-11-23 2024-11-24 2024-12-11 2024-12-19 2025-02-12 2025-02-13 2025-02-14 2025-02-15 2025-02-16

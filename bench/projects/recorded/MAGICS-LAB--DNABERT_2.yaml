@@ -7,6 +7,8 @@ calls:
 - bert_trainer
 - lora_trainer
 - +sklearn.metrics
+own_modules:
+- finetune.train
 python: '3.8'
 by_hand: -r requirements.txt
 worked_on: 2023-06-26 2023-07-15 2023-08-09 2023-09-01 2024-04-30 2024-08-21

@@ -9,6 +9,9 @@ calls:
 - +pygame
 - +imageio.v3
 - +matplotlib.pyplot
+own_modules:
+- craftax.craftax_env
+- craftax.craftax.envs.craftax_symbolic_env
 by_hand: '''jax[cuda12]'' -e .'
 worked_on: 2024-02-02 2024-02-26 2024-02-27 2024-02-28 2024-02-29 2024-03-01 2024-03-04 2024-03-05 2024-03-06 2024-03-18
   2024-03-24 2024-03-26 2024-03-27 2024-04-07 2024-04-15 2024-04-30 2024-05-29 2024-06-03 2024-06-11 2024-07-16 2024-10-17

@@ -1,7 +1,7 @@
 name: MouseLand/cellpose
 commit: 849ca11f1788
 field: biology
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

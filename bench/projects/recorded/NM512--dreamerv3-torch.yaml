@@ -9,6 +9,8 @@ calls:
 - dm_control
 - summary_writer
 - +ruamel.yaml
+own_modules:
+- dreamer
 python: '3.11'
 by_hand: -r requirements.txt
 worked_on: 2023-06-05 2023-06-13 2023-06-14 2023-06-17 2023-06-18 2023-06-24 2023-06-25 2023-07-02 2023-07-22 2023-07-23

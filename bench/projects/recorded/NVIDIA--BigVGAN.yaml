@@ -9,6 +9,9 @@ calls:
 - summary_writer
 - +pesq:pesq
 - +auraloss
+own_modules:
+- train
+- inference
 python: '3.10'
 by_hand: torchaudio -r requirements.txt
 worked_on: 2023-02-18 2024-07-10 2024-07-16 2024-07-17 2024-07-18 2024-07-21 2024-07-22 2024-07-29 2024-07-30 2024-08-13

@@ -9,6 +9,9 @@ calls:
 - +pyspng
 - +scipy.linalg
 - +PIL.Image
+own_modules:
+- train
+- generate
 python: '3.8'
 by_hand: '''numpy>=1.20'' ''click>=8.0'' ''pillow>=8.3.1'' ''scipy>=1.7.1'' ''torch==1.12.1.*'' psutil requests tqdm imageio
   ''imageio-ffmpeg>=0.4.3'' pyspng'

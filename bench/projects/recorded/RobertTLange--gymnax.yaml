@@ -1,7 +1,7 @@
 name: RobertTLange/gymnax
 commit: 086ad95697d5
 field: reinforcement
-group: held-out
+group: tuning
 framework: jax
 calls:
 - jax_step

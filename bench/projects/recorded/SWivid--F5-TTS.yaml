@@ -12,6 +12,8 @@ calls:
 - +x_transformers.x_transformers:RotaryEmbedding
 - +transformers:pipeline
 - +torchdiffeq:odeint
+own_modules:
+- f5_tts.api
 python: '3.11'
 by_hand: -e .
 worked_on: 2025-10-20 2025-10-21 2025-10-22 2025-10-24 2025-10-26 2025-10-27 2025-11-03 2025-11-08 2025-11-09 2025-11-28

@@ -1,7 +1,7 @@
 name: SparkAudio/Spark-TTS
 commit: 2f1ea9082400
 field: speech
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

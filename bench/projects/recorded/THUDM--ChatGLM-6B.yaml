@@ -1,7 +1,7 @@
 name: THUDM/ChatGLM-6B
 commit: 401bf3a8a7dd
 field: language
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

@@ -1,7 +1,7 @@
 name: Tencent/Hunyuan3D-2
 commit: 2ee477019f15
 field: 3D
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

@@ -12,6 +12,8 @@ calls:
 - +peft:LoraConfig
 - +accelerate:Accelerator
 - +transformers:Phi3Model
+own_modules:
+- OmniGen
 python: '3.10'
 by_hand: torch==2.3.1 torchvision -e .
 worked_on: 2024-10-16 2024-10-20 2024-10-21 2024-10-22 2024-10-23 2024-10-24 2024-10-25 2024-10-28 2024-10-29 2024-10-30

@@ -11,6 +11,9 @@ calls:
 - +timm.models.hub
 - +decord
 - +webdataset
+own_modules:
+- train
+- minigpt4.conversation.conversation
 python: '3.9'
 by_hand: torch==2.0.0 torchaudio torchvision huggingface-hub==0.18.0 matplotlib==3.7.0 psutil==5.9.4 iopath pyyaml==6.0
   regex==2022.10.31 tokenizers==0.13.2 tqdm==4.64.1 transformers==4.30.0 timm==0.6.13 webdataset==0.2.48 omegaconf==2.3.0

@@ -10,6 +10,9 @@ calls:
 - +signal_slot.signal_slot:EventLoop
 - +faster_fifo:Queue
 - +tensorboardX:SummaryWriter
+own_modules:
+- sample_factory.train
+- sf_examples.train_gym_env
 by_hand: -e .
 worked_on: 2023-02-28 2023-04-15 2023-05-03 2023-05-09 2023-06-19 2023-06-30 2023-10-14 2023-12-13 2023-12-14 2023-12-27
   2023-12-28 2023-12-29 2023-12-31 2024-01-03 2024-01-08 2024-01-10 2024-02-28 2024-03-02 2024-03-05 2024-06-20 2024-08-28

@@ -11,6 +11,8 @@ calls:
 - +configargparse
 - +kornia:create_meshgrid
 - +skimage.measure
+own_modules:
+- train
 python: '3.8'
 by_hand: torch torchvision tqdm scikit-image opencv-python configargparse lpips imageio-ffmpeg kornia tensorboard
 worked_on: 2022-03-17 2022-03-18 2022-03-22 2022-03-30 2022-06-30 2023-09-27

@@ -7,6 +7,9 @@ calls:
 - vit
 - vision
 - +pillow_heif:register_heif_opener
+own_modules:
+- depth_pro
+- depth_pro.cli.run
 python: '3.9'
 by_hand: -e .
 worked_on: 2024-09-30 2024-10-04 2024-10-05

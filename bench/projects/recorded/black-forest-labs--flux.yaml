@@ -7,6 +7,8 @@ calls:
 - t5
 - clip_text
 - +imwatermark:WatermarkEncoder
+own_modules:
+- flux.cli
 python: '3.10'
 by_hand: -e .
 worked_on: 2024-08-01 2024-08-02 2024-08-03 2024-08-05 2024-08-06 2024-08-21 2024-09-13 2024-10-03 2024-10-08 2024-11-14

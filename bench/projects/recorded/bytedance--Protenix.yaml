@@ -13,6 +13,9 @@ calls:
 - +ml_collections.config_dict
 - +optree
 - +wandb
+own_modules:
+- protenix.data.inference.infer_dataloader
+- runner.dumper
 by_hand: -r requirements.txt
 worked_on: 2025-11-05 2025-11-12 2025-11-20 2025-11-27 2026-01-26 2026-02-04 2026-02-05 2026-02-06 2026-02-07 2026-02-09
   2026-02-13 2026-02-24 2026-02-25 2026-03-02 2026-03-03 2026-03-05 2026-03-06 2026-03-11 2026-03-12 2026-03-15 2026-03-16

@@ -1,7 +1,7 @@
 name: chemprop/chemprop
 commit: 9a0b47ad19eb
 field: biology
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

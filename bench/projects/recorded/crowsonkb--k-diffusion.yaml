@@ -1,7 +1,7 @@
 name: crowsonkb/k-diffusion
 commit: 4601bf085320
 field: diffusion
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

@@ -1,7 +1,7 @@
 name: cvg/LightGlue
 commit: 1fd587b6f5a7
 field: 3D
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

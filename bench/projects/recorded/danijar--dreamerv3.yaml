@@ -9,6 +9,9 @@ calls:
 - +chex
 - +elements
 - +portal
+own_modules:
+- dreamerv3.main
+- dreamerv3.agent
 python: '3.11'
 by_hand: -r requirements.txt
 worked_on: 2023-01-14 2023-02-18 2023-02-19 2023-02-20 2023-02-22 2023-02-28 2023-03-07 2023-03-14 2023-04-27 2023-05-07

@@ -8,6 +8,8 @@ calls:
 - torch_numpy
 - +prody:writePDB
 - +Bio.PDB
+own_modules:
+- run
 python: '3.11'
 by_hand: -r requirements.txt
 worked_on: 2024-01-23 2024-02-19 2024-02-20 2024-03-21 2024-03-28 2024-04-27 2024-05-07 2024-10-22

@@ -1,7 +1,7 @@
 name: deepseek-ai/Janus
 commit: 1daa72fa4090
 field: language
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

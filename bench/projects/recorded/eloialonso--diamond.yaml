@@ -10,6 +10,8 @@ calls:
 - opencv
 - +torcheval.metrics.functional:multiclass_confusion_matrix
 - +wandb
+own_modules:
+- src.utils
 python: '3.10'
 by_hand: -r requirements.txt
 worked_on: 2024-05-19 2024-05-21 2024-05-22 2024-07-31 2024-10-10 2024-10-11 2024-10-12 2024-10-14 2024-11-11

@@ -9,6 +9,8 @@ calls:
 - hydra
 - +tensor_parallel
 - +wandb
+own_modules:
+- train
 by_hand: -r requirements.txt
 worked_on: 2023-06-22 2023-06-30 2023-07-05 2023-07-10 2023-07-12 2023-07-18 2023-07-23 2023-11-25
 last_changed: '2023-12-14'

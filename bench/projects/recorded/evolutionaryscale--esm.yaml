@@ -9,6 +9,9 @@ calls:
 - +biotite.structure.io.pdbx:CIFFile
 - +msgpack_numpy
 - +pydssp
+own_modules:
+- esm.models.esm3
+- esm.models.esmc
 python: '3.12'
 by_hand: -e .
 worked_on: 2024-10-07 2024-10-16 2024-10-21 2024-10-22 2024-10-23 2024-11-25 2024-12-04 2024-12-06 2024-12-19 2025-01-16

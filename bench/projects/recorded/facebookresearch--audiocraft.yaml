@@ -11,6 +11,8 @@ calls:
 - +av
 - +flashy
 - +spacy
+own_modules:
+- audiocraft.models
 python: '3.9'
 by_hand: -r requirements.txt
 worked_on: 2023-10-26 2023-11-07 2023-11-08 2023-11-10 2023-11-21 2023-11-22 2023-12-11 2023-12-12 2024-01-11 2024-01-15

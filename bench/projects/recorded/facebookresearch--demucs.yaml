@@ -1,7 +1,7 @@
 name: facebookresearch/demucs
 commit: e976d93ecc38
 field: speech
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

@@ -1,7 +1,7 @@
 name: facebookresearch/sam2
 commit: 2b90b9f5ceec
 field: 3D
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

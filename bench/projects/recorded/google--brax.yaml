@@ -1,7 +1,7 @@
 name: google/brax
 commit: 0b96d056328d
 field: robotics
-group: held-out
+group: tuning
 framework: jax
 calls:
 - jax_step

@@ -8,6 +8,8 @@ calls:
 - tf_data
 - +openmm.app
 - +Bio.PDB
+own_modules:
+- run_alphafold
 python: '3.11'
 by_hand: -e .
 worked_on: 2025-05-16 2025-08-01 2025-08-12 2025-08-13 2025-08-20 2025-08-22 2025-09-02 2025-09-15 2025-09-16 2025-09-17

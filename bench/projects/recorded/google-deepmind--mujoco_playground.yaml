@@ -8,6 +8,9 @@ calls:
 - flax
 - +brax.training.agents.ppo.train
 - +ml_collections:config_dict
+own_modules:
+- mujoco_playground
+- learning.train_jax_ppo
 python: '3.12'
 by_hand: -e '.[cuda]'
 worked_on: 2025-09-16 2025-09-20 2025-10-03 2025-11-13 2025-11-14 2025-11-24 2025-11-25 2026-01-08 2026-01-09 2026-02-12

@@ -10,6 +10,8 @@ calls:
 - +diffusers.models.attention:CrossAttention
 - +xformers.ops
 - +decord
+own_modules:
+- scripts.animate
 python: '3.10'
 by_hand: -r requirements.txt
 worked_on: 2023-07-09 2023-07-11 2023-07-12 2023-07-18 2023-08-20 2023-09-10 2023-09-25 2023-12-15 2023-12-16 2024-07-17

@@ -8,6 +8,9 @@ calls:
 - clip_text
 - vision
 - +gradio
+own_modules:
+- llava.model.builder
+- llava.eval.run_llava
 python: '3.10'
 by_hand: -e .
 worked_on: 2023-10-11 2023-10-12 2023-10-13 2023-10-17 2023-10-18 2023-10-21 2023-10-23 2023-10-24 2023-10-25 2023-10-26

@@ -12,6 +12,7 @@ calls:
 - +torchdata.stateful_dataloader.sampler
 own_modules:
 - llamafactory.train.tuner
+- llamafactory.chat
 python: '3.11'
 by_hand: -e .
 worked_on: 2026-05-25 2026-05-26 2026-05-30 2026-06-02 2026-06-04 2026-06-05 2026-06-08 2026-06-10 2026-06-16 2026-06-17

@@ -8,6 +8,8 @@ calls:
 - +flax.nnx:Module
 - +jmp
 - +pydantic:root_validator
+own_modules:
+- nucleotide_transformer.pretrained
 python: '3.11'
 by_hand: '''jax[cuda12]'' -e .'
 worked_on: 2023-03-07 2023-03-08 2023-04-03 2023-09-15 2023-09-21 2023-10-09 2024-01-25 2024-03-08 2024-03-14 2024-03-28

@@ -1,7 +1,7 @@
 name: jingyaogong/minimind
 commit: d65ef2c00ebc
 field: language
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

@@ -1,7 +1,7 @@
 name: karpathy/llama2.c
 commit: 350e04fe3543
 field: language
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

@@ -9,6 +9,10 @@ calls:
 - opencv
 - +gradio
 - +basicsr
+own_modules:
+- share
+- cldm.model
+- cldm.cldm
 python: '3.8'
 by_hand: '''torch==1.12.1.*'' ''torchvision==0.13.1.*'' ''numpy==1.23.1.*'' gradio==3.16.2 albumentations==1.3.0 opencv-contrib-python==4.3.0.36
   imageio==2.9.0 imageio-ffmpeg==0.4.2 pytorch-lightning==1.5.0 omegaconf==2.1.1 ''test-tube>=0.7.5'' streamlit==1.12.1

@@ -9,6 +9,9 @@ calls:
 - +distrax
 - +gymnax.environments:spaces
 - +brax.envs
+own_modules:
+- purejaxrl.wrappers
+- purejaxrl.dqn
 by_hand: '''jax[cuda12]'' -r requirements.txt'
 worked_on: 2023-03-30 2023-03-31 2023-04-01 2023-04-06 2023-04-11 2023-04-21 2023-05-04 2023-05-23 2023-06-08 2023-06-21
   2023-08-07 2023-08-08 2023-12-02 2024-02-21 2024-06-24

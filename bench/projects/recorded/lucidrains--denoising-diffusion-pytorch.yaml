@@ -9,6 +9,8 @@ calls:
 - +accelerate:Accelerator
 - +ema_pytorch:EMA
 - +pytorch_fid.inception:InceptionV3
+own_modules:
+- denoising_diffusion_pytorch
 by_hand: -e .
 worked_on: 2024-02-19 2024-02-22 2024-02-23 2024-02-26 2024-02-28 2024-04-12 2024-04-13 2024-04-17 2024-05-03 2024-05-13
   2024-05-17 2024-05-22 2024-05-23 2024-05-30 2024-06-18 2024-06-20 2024-06-21 2024-06-24 2024-08-16 2024-09-05 2024-10-06

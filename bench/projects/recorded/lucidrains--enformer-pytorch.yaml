@@ -1,7 +1,7 @@
 name: lucidrains/enformer-pytorch
 commit: 5a5974d2821c
 field: biology
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

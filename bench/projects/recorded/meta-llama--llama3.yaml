@@ -7,6 +7,8 @@ calls:
 - torch_step
 - tiktoken
 - +fairscale.nn.model_parallel.layers:ColumnParallelLinear
+own_modules:
+- example_chat_completion
 by_hand: -r requirements.txt
 worked_on: 2024-04-03 2024-04-05 2024-04-11 2024-04-14 2024-04-15 2024-04-23 2024-05-07 2024-05-14 2024-05-21
 last_changed: '2025-01-26'

@@ -10,6 +10,9 @@ calls:
 - +sequence_models.esm:MSATransformer
 - +esm
 - +pkg_resources
+own_modules:
+- evodiff.pretrained
+- evodiff.generate
 python: '3.9'
 by_hand: torch -e .
 worked_on: 2023-07-26 2023-07-27 2023-07-28 2023-08-04 2023-08-09 2023-08-10 2023-08-18 2023-08-29 2023-08-30 2023-08-31

@@ -8,6 +8,8 @@ calls:
 - +xformers.ops.fmha.attn_bias:BlockDiagonalMask
 - +mistral_common.tokens.tokenizers.mistral:MistralTokenizer
 - +simple_parsing.helpers:Serializable
+own_modules:
+- mistral_inference.main
 by_hand: -e .
 worked_on: 2023-09-27 2023-09-28 2023-10-04 2023-10-17 2023-10-18 2023-12-12 2023-12-13 2024-05-22 2024-05-24 2024-05-30
   2024-06-04 2024-06-05 2024-06-18 2024-07-16 2024-07-18 2024-07-20 2024-08-21 2024-09-13 2024-10-16 2025-03-19 2025-03-20

@@ -10,6 +10,9 @@ calls:
 - +whisper_timestamped.transcribe
 - +wavmark
 - +inflect
+own_modules:
+- openvoice.api
+- openvoice.se_extractor
 python: '3.9'
 by_hand: -e .
 worked_on: 2023-12-13 2023-12-15 2023-12-16 2023-12-18 2023-12-23 2023-12-27 2024-01-01 2024-01-02 2024-01-03 2024-01-04

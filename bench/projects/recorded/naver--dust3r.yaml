@@ -10,6 +10,10 @@ calls:
 - summary_writer
 - +roma
 - +gradio
+own_modules:
+- dust3r.inference
+- dust3r.utils.image
+- dust3r.cloud_opt
 python: '3.11'
 by_hand: -r requirements.txt
 worked_on: 2024-03-11 2024-03-16 2024-03-28 2024-04-02 2024-04-03 2024-04-04 2024-04-08 2024-04-11 2024-04-15 2024-04-16

@@ -12,6 +12,8 @@ calls:
 - +inflect
 - +unidecode
 - +progressbar
+own_modules:
+- tortoise.api
 python: '3.9'
 by_hand: -r requirements.txt
 worked_on: 2023-04-17 2023-05-31 2023-06-08 2023-06-10 2023-06-22 2023-07-09 2023-07-10 2023-07-15 2023-07-16 2023-07-19

@@ -11,6 +11,8 @@ calls:
 - +torchmetrics.image:PeakSignalNoiseRatio
 - +viser
 - +tyro
+own_modules:
+- nerfstudio.scripts.train
 python: '3.8'
 by_hand: -e .
 worked_on: 2024-10-09 2024-10-14 2024-10-16 2024-10-18 2024-10-24 2024-11-08 2024-11-11 2024-11-20 2024-11-26 2024-11-28

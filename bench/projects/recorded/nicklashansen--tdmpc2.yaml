@@ -10,6 +10,10 @@ calls:
 - gymnasium
 - hydra
 - +pandas
+own_modules:
+- tdmpc2.common.buffer
+- tdmpc2.common.layers
+- tdmpc2.common.scale
 python: '3.11'
 by_hand: torch==2.7.1 dm-control==1.0.16 glfw==2.7.0 gymnasium==0.29.1 ffmpeg==1.4 imageio==2.34.1 imageio-ffmpeg==0.4.9
   h5py==3.11.0 hydra-core==1.3.2 hydra-submitit-launcher==1.2.0 submitit==1.5.1 omegaconf==2.3.0 moviepy==1.0.3 mujoco==3.1.2

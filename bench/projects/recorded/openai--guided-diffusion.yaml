@@ -9,6 +9,10 @@ calls:
 - +blobfile
 - +PIL.Image
 - +mpi4py.MPI
+own_modules:
+- scripts.image_sample
+- scripts.classifier_sample
+- scripts.classifier_train
 by_hand: -e .
 worked_on: 2021-05-11 2021-05-26 2021-07-16 2021-10-14 2022-07-15
 last_changed: '2022-07-15'

@@ -6,6 +6,9 @@ framework: torch
 calls:
 - torch_step
 - +blobfile
+own_modules:
+- improved_diffusion.script_util
+- improved_diffusion.train_util
 by_hand: -e .
 worked_on: 2021-02-19 2024-03-11
 last_changed: '2024-03-11'

@@ -8,6 +8,8 @@ calls:
 - torch_numpy
 - numba
 - tiktoken
+own_modules:
+- whisper
 python: '3.11'
 by_hand: -e .
 worked_on: 2023-03-06 2023-03-07 2023-03-08 2023-03-13 2023-03-14 2023-03-15 2023-03-29 2023-04-11 2023-05-04 2023-05-05

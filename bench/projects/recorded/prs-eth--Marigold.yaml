@@ -8,6 +8,8 @@ calls:
 - vae
 - clip_text
 - vision
+own_modules:
+- script.depth.run
 python: '3.10'
 by_hand: -r requirements.txt
 worked_on: 2023-12-04 2023-12-05 2023-12-11 2023-12-15 2023-12-19 2023-12-20 2024-01-11 2024-01-31 2024-03-04 2024-03-11

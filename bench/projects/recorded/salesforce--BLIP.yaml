@@ -10,6 +10,10 @@ calls:
 - +transformers.modeling_utils:apply_chunking_to_forward
 - +fairscale.nn.checkpoint.checkpoint_activations
 - +pycocotools.coco:COCO
+own_modules:
+- models.blip
+- models.blip_vqa
+- train_caption
 by_hand: -r requirements.txt
 worked_on: 2022-01-27 2022-01-28 2022-01-29 2022-02-03 2022-02-06 2022-02-11 2022-02-15 2022-02-27 2022-03-02 2022-03-26
 last_changed: '2026-03-03'

@@ -11,6 +11,9 @@ calls:
 - +coolname
 - +wandb
 - +adam_atan2:AdamATan2
+own_modules:
+- pretrain
+- models.hrm.hrm_act_v1
 by_hand: torch -r requirements.txt
 worked_on: 2025-07-09 2025-07-21 2025-09-09
 last_changed: '2025-09-09'

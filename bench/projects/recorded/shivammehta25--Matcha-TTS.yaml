@@ -1,7 +1,7 @@
 name: shivammehta25/Matcha-TTS
 commit: 108906c603fa
 field: speech
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

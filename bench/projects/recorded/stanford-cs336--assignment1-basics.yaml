@@ -8,6 +8,9 @@ calls:
 - torch_numpy
 - tiktoken
 - +jaxtyping:Float
+own_modules:
+- cs336_basics
+- tests.adapters
 by_hand: -e .
 worked_on: 2025-04-02 2025-04-03
 last_changed: '2025-04-03'

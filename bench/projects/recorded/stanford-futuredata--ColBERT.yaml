@@ -1,7 +1,7 @@
 name: stanford-futuredata/ColBERT
 commit: 501c29d9e0b7
 field: language
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

@@ -1,7 +1,7 @@
 name: takuseno/d3rlpy
 commit: 38c34b6f99fd
 field: reinforcement
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_step

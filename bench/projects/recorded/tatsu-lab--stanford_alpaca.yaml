@@ -7,6 +7,8 @@ calls:
 - trainer
 - +openai:openai_object
 - +rouge_score.rouge_scorer
+own_modules:
+- train
 python: '3.10'
 by_hand: -r requirements.txt
 worked_on: 2023-03-13 2023-03-15 2023-03-16 2023-04-13 2023-04-15

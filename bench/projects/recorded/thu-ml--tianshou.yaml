@@ -12,6 +12,9 @@ calls:
 - +h5py
 - +sensai.util.logging
 - +deepdiff
+own_modules:
+- tianshou
+- tianshou.algorithm.modelfree.dqn
 python: '3.11'
 by_hand: -e .
 worked_on: 2025-06-19 2025-06-21 2025-06-23 2025-07-03 2025-07-14 2025-08-01 2025-08-06 2025-09-06 2025-10-13 2025-10-14

@@ -9,6 +9,8 @@ calls:
 - opencv
 - torch_numpy
 - +h5py
+own_modules:
+- imitate_episodes
 python: '3.9'
 by_hand: '''torch==2.0.0.*'' ''torchvision==0.15.0.*'' ''pyquaternion==0.9.9.*'' ''pyyaml==6.0.*'' ''rospkg==1.5.0.*''
   ''pexpect==4.8.0.*'' ''mujoco==2.3.3.*'' ''dm_control==1.0.9.*'' ''opencv-python==4.7.0.*'' ''matplotlib==3.7.1.*''

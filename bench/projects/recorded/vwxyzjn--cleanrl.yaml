@@ -10,6 +10,9 @@ calls:
 - summary_writer
 - +stable_baselines3.common.buffers:ReplayBuffer
 - +tyro
+own_modules:
+- cleanrl.ppo
+- cleanrl.dqn
 python: '3.10'
 by_hand: -e .
 worked_on: 2023-01-16 2023-03-26 2023-03-29 2023-03-31 2023-05-03 2023-05-06 2023-05-13 2023-05-15 2023-06-09 2023-06-14

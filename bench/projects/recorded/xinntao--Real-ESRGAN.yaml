@@ -1,7 +1,7 @@
 name: xinntao/Real-ESRGAN
 commit: a4abfb2979a7
 field: diffusion
-group: held-out
+group: tuning
 framework: torch
 calls:
 - torch_numpy

@@ -8,6 +8,8 @@ calls:
 - torch_numpy
 - opencv
 - +imageio
+own_modules:
+- run_nerf
 by_hand: -r requirements.txt
 worked_on: 2020-03-19 2020-04-05 2020-04-12 2020-04-14 2020-04-16 2020-04-18 2020-04-24 2021-04-21 2021-06-07 2021-06-08
   2021-06-09 2021-09-23 2022-07-28

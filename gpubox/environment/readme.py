@@ -1,8 +1,11 @@
 """What a project's README tells its readers to install and to run. Nothing of it is run."""
 
+import html
 import os
 import re
+import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -57,6 +60,8 @@ def read(project: Path) -> Readme:
     files = [*project.glob("*"), *project.glob("docs/[Ii][Nn][Ss][Tt][Aa][Ll][Ll]*")]
     named = [file for file in files if file.stem.lower() in ("readme", "install", "installation") and file.is_file()]
     text = "\n".join(map(start_of, sorted(named, key=lambda file: (file.stem.lower() != "readme", file))))
+    text = html.unescape(re.sub(r"(?s)<!--.*?-->|</?(?:pre|code|br|p|li|b)\b[^<>\n]*>", "\n", text))
+    text = re.sub(r"(?i)\b(do not|don't|never|avoid)\b[^\n.`]*`[^`\n]*`", "", text)
     reader = _Reader(project)
     for command in _commands(text):
         reader.follow(command)
@@ -79,14 +84,23 @@ def _commands(text: str) -> Iterator[str]:
         if line.strip() == "```" or line.lstrip().startswith("#"):
             yield line.strip()
         else:
+            line = re.sub(r"^\s*\((cd .*)\)\s*$", r"\1; cd -", line)
             yield from (part.strip() for part in re.split(r"`|&&|[;|]|\s#", line))
+
+
+def _words(text: str) -> list[str]:
+    """Up to where a sentence goes on after the command."""
+    text = re.split(r" (?:and|then|to|the|or|if|for|with|in)\b(?![-_=.])", text)[0]
+    with suppress(ValueError):
+        return shlex.split(text)
+    return text.split()
 
 
 def _of_conda(arguments: str) -> Iterator[str]:
     """The Python packages among them, as the index names them."""
     channels = re.findall(r"(?:-c|--channel) +(\S+)", arguments)
-    for word in re.sub(r"(-[cn]|--channel|--name) +\S+", "", arguments).split():
-        spec = re.fullmatch(r"""["']?(?:\S+::)?(\w[\w.-]*)(?:==?(\d[\d.]*\d)\S*|[<>]\S+)?["']?""", word)
+    for word in _words(re.sub(r"(-[cn]|--channel|--name) +\S+", "", arguments)):
+        spec = re.fullmatch(r"(?:\S+::)?(\w[\w.-]*)(?:==?(\d[\d.]*\d)\S*|[<>]\S+)?", word)
         is_supplied = spec and re.fullmatch("|".join(catalog.packages().conda.supplied), spec[1])
         if spec and not is_supplied and (known := conda_names.look_up(spec[1], channels)) and known[0]:
             yield f"{known[0]}=={spec[2]}.*" if spec[2] else known[0]
@@ -102,11 +116,11 @@ class _Reader:
         self._is_optional = False
 
     def follow(self, command: str) -> None:
-        if command == "```":
+        if command in ("```", "cd -", "popd"):
             self._place = self._project
         elif command.startswith("#"):
             self._is_optional = bool(re.search(r"(?i)optional|unrecommended|do not install", command))
-        elif found := re.fullmatch(r"[$%!>\s]*cd +(\S+)", command):
+        elif found := re.fullmatch(r"""[$%!>\s]*(?:cd|pushd) +["']?(.+?)["']?""", command):
             self._change_folder(found[1].removeprefix("./").rstrip("/"))
         elif found := re.search(
             r"\bgit clone .*?((?:https://|git@)\S+?)(?:\.git)?/?(?: +(\w\S*))?(?: +-.*)?$", command
@@ -161,7 +175,7 @@ class _Reader:
             self.found.folders.append(folder if is_package or name not in (".", "./") else self._project)
 
     def _pip(self, text: str) -> None:
-        words = [word.strip("\"'") for word in re.sub(r" *@ +(?=git\+)", "@", text).split()]
+        words = _words(re.sub(r" *@ +(?=git\+)", "@", text))
         requirements, is_elsewhere = [], False
         for before, word in zip(["", *words], words, strict=False):
             if before in _INDEX_OPTIONS or (word.partition("=")[0] in _INDEX_OPTIONS and "=" in word):
@@ -169,11 +183,11 @@ class _Reader:
             elif before in _OTHER_OPTIONS:
                 self.found.lists += self._files(word) if before in ("-r", "--requirement") else []
             elif "git+https://" in word:
-                self.found.repositories.append(word)
-            elif "://" not in word and (re.match(r"\.|[\w.-]+/", word) or before in ("-e", "--editable")):
+                self.found.repositories.append(word.rstrip(".,"))
+            elif "://" not in word and (re.match(r"\.|[\w. -]+/", word) or before in ("-e", "--editable")):
                 self._install(word.partition("[")[0])
             elif not word.startswith("-"):
-                requirements.append(word.replace("\\", "").rstrip(".,"))
+                requirements.append(word.rstrip(".,"))
         self._take([] if is_elsewhere else requirements)
 
     def _take(self, requirements: list[str]) -> None:

@@ -83,7 +83,7 @@ def _keeps_index(environment: Environment, index: Index, has_gpu: bool) -> bool:
 def _why_dropped(environment: Environment, found: Dependency) -> str:
     known = catalog.packages()
     if known.other_systems.has(found.name):
-        return "they are for Windows, macOS or conda itself"
+        return "they are for Windows, macOS, or the tools of conda or Debian"
     if known.standard_library.has(found.name):
         return "they come with Python"
     if known.cuda_libraries.has(found.name) and found.version:

@@ -45,7 +45,8 @@ def attempts(advised: list[str]) -> list[list[str]]:
 
 def has_slow_pin(plan: Plan) -> bool:
     """Whether a version of the README's has no wheel for the plan's software. Compiling flash-attn can take hours."""
-    pinned = {found.name for found in plan.environment.dependencies if found.origin == _ORIGIN and found.specifier}
+    advised = plan.lock.advised if plan.lock else []
+    pinned = {found.name for found in plan.environment.dependencies if found.line in advised and found.specifier}
     misfits = builds.misfits(plan, plan.lock.packages if plan.lock else {})
     return any(target.package.name in pinned for target, _ in misfits)
 
@@ -54,7 +55,7 @@ def followed(environment: Environment, advised: Sequence[str]) -> Environment:
     """With these of its `lines`. A folder that has gone since is left out."""
     folders = [Dependency(_ORIGIN, "", url=line[3:], is_editable=True) for line in advised if line.startswith("-e ")]
     there = [each for each in folders if environment.project and _path(environment.project, each.url).is_dir()]
-    others = [pip_file.parse(line, _ORIGIN) for line in advised if not line.startswith("-e ")]
+    others = [pip_file.parse(line, Origin(f"{_ORIGIN}'s {line}")) for line in advised if not line.startswith("-e ")]
     return replace(
         environment,
         dependencies=list(dict.fromkeys([*environment.dependencies, *others])),
@@ -79,11 +80,11 @@ def _repositories(project: Path, readme: Readme, scripts: Scripts, listed: set[s
     needed = scripts.needed if scripts.files else imported.needed(project)
     modules = {name.partition(".")[0] for name in needed} - imported.own(project)
     for line in [*readme.repositories, *(line for name, line in catalog.repositories().items() if name in modules)]:
-        if not re.fullmatch(r"([\w.-]+@)?git\+https://[\w.-]+/[\w./@#=&+-]+", line):
+        if not re.fullmatch(r"([\w.-]+@)?git\+https://[\w.-]+(:\d+)?/[\w./@#=&+-]+", line):
             continue
         found = pip_file.parse(line, _ORIGIN)
         name = found.likely_name.replace("-", "_")
-        is_needed = any(name.startswith(module.lower()) and len(module) > 3 for module in modules)
+        is_needed = any(name == each or (name.startswith(each) and len(each) > 3) for each in map(str.lower, modules))
         # The list may have a copy from the index, such as openai-clip.
         is_listed = any(found.likely_name in name.split("-") for name in listed - {"open-clip-torch"})
         if is_needed and not is_listed and not catalog.packages().framework_of(found.likely_name):

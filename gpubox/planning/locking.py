@@ -129,6 +129,10 @@ def _lock(plan: Plan, as_of: AsOf, needs: unlisted.Needs) -> Lock:
         )
         fit, start = unlisted.added(Fitting(fit.plan, solver, start, terms), fit, start, needs)
         found = lock_report.lock_of(fit, replace(start, as_of=as_of.day, as_of_reason=as_of.reason), solver)
+        named = [f"{name}=={v}" for name, v in as_of.advised_versions.items() if as_of.likely.get(name) == v]
+        if taken := [pin for pin in named if mismatches.has(found.packages, pin)]:
+            warning = f"The box gets {', '.join(taken)}, which the README or another list names."
+            found = replace(found, warnings=[*found.warnings, warning])
         return replace(
             found, warnings=[*found.warnings, *conda_pins.warnings(plan, found), *old_pins.warnings(plan, found)]
         )
@@ -143,14 +147,17 @@ def _lock(plan: Plan, as_of: AsOf, needs: unlisted.Needs) -> Lock:
 
 def _search(plan: Plan, solver: Solver, start: Lock, as_of: AsOf) -> tuple[Fit, AsOf, Lock]:
     """Also returns `start` with the pins that had to give way."""
+    refusals: dict[str, UserError] = {}
     for _ in range(_MAX_LOOSENINGS):
         try:
             return _with_fewer_builds(plan, solver, start, as_of)
         except UserError as error:
             if (looser := conda_pins.loosened(plan, start, error)) == start:
                 looser = old_pins.loosened(plan, start, error, as_of.old_lines)
+                refusals = dict.fromkeys(looser.loosened.keys() - start.loosened.keys(), error) | refusals
             if looser == start:
-                raise
+                # The message must quote a line as the user has it.
+                raise next((first for name, first in refusals.items() if f": {name}==" in error.cause), error) from None
             start = looser
     return *Search(plan, solver, start).run(as_of), start
 

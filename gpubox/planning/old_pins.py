@@ -53,7 +53,7 @@ def with_any_patch(plan: Plan, lock: Lock, pins: Collection[str], old: Collectio
 
 def warnings(plan: Plan, lock: Lock) -> list[str]:
     return [
-        f"{found.origin}: {found.line} cannot be had with your other packages. "
+        f"{found.origin}: {found.line} cannot be installed as it stands. "
         + (f"The box gets {lock.packages[found.name]}." if found.name in lock.packages else "It is left out.")
         for found in plan.environment.dependencies
         if not found.from_conda and found.name in lock.loosened

@@ -340,9 +340,9 @@ def test_a_project_from_before_the_oldest_jax_is_locked_as_of_that_release(locke
 @pytest.mark.parametrize(
     ("line", "code", "said"),
     [
-        ("sympy==2022", "", "sympy==2022 cannot be had with your other packages. The box gets 2023."),
-        ("arrays==1.0", "", "arrays==1.0 cannot be had with your other packages. It is left out."),
-        ("absent", "", "absent cannot be had with your other packages. It is left out."),
+        ("sympy==2022", "", "sympy==2022 cannot be installed as it stands. The box gets 2023."),
+        ("arrays==1.0", "", "arrays==1.0 cannot be installed as it stands. It is left out."),
+        ("absent", "", "absent cannot be installed as it stands. It is left out."),
         ("torchvision==0.14.0", "", "torchvision==0.14.0 is taken as 0.15.2, which is for its torch."),
         ("arrays==1.0", "import arrays", ""),
     ],
@@ -356,7 +356,7 @@ def test_a_line_that_the_authors_left_gives_way_and_a_new_one_is_refused(locked,
         locked()
     paper.commit("2023-06-02", files)
     if not said:
-        with pytest.raises(UserError, match=line):
+        with pytest.raises(UserError, match=f"line 2: {line}\n"):
             locked()
         return
     plan = locked()

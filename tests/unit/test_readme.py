@@ -25,7 +25,8 @@ def read(tmp_path):
         (f"{CLONE}cd ops\npython setup.py install\ncd ..\npip install .", ["ops", "."]),
         ("```\ncd ops\n```\n```\npip install -e .\n```", ["."]),
         ("pip install ./ops ./absent ../outside", ["ops"]),
-        ("# pip install -e ops", []),
+        ("# pip install -e ops\n<!--\npip install -e ops\n-->\nDo NOT run `pip install -e ops`.", []),
+        ("(cd 'ops' && pip install -e .)\npushd ops\npip install .\npopd\npip install .", ["ops", "ops", "."]),
     ],
 )
 def test_a_command_is_followed_from_the_folder_in_which_it_is_run(read, tmp_path, text, folders):
@@ -41,6 +42,13 @@ def test_only_the_main_index_and_the_frameworks_count(read):
     text = "pip install a==1 \\\n  'b>2'\npip install -i https://example.org c==3\nconda install pytorch=2.1.0 -c x"
     found = read(text)
     assert (found.commands, found.pins) == ([["a==1", "b>2"], ["torch==2.1.0.*"]], {"a": "1", "torch": "2.1.0"})
+
+
+def test_a_command_ends_before_its_sentence_or_its_tag(read):
+    found = read(
+        "pip install a and then click.\n<code>pip install &quot;b&lt;2&quot; c==1</code>\npip install git+https://a.org/d."
+    )
+    assert (found.commands, found.repositories) == ([["a"], ["b<2", "c==1"]], ["git+https://a.org/d"])
 
 
 def test_what_it_calls_optional_is_kept_apart(read):

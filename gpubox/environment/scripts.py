@@ -11,8 +11,8 @@ from pathlib import Path
 from gpubox.environment.readme import Readme
 
 _MAX_SCRIPTS, _MAX_FILES, _MAX_BYTES = 12, 400, 1024 * 1024
-#: Stands for the script that a reader makes of the README's examples.
-EXAMPLES = "the README's examples"
+#: The later examples are often for an extra.
+_EXAMPLE = "the README's first example"
 
 
 @dataclass
@@ -54,8 +54,9 @@ def follow(project: Path, readme: Readme) -> Scripts:
         found.files[script.relative_to(project).as_posix()] = load([script.parent, *roots], [script])
     examples = [each for text in readme.imports for each in _imports(_statements(text), is_at_top=True)]
     found.later.update(each.name for each in examples if not _own_files(each.name, roots))
-    if own := [file for each in examples for file in _own_files(each.name, roots) if project in file.parents]:
-        found.files[EXAMPLES] = load(roots, list(dict.fromkeys(own)))
+    for each in examples:
+        if own := [file for file in _own_files(each.name, roots) if project in file.parents]:
+            found.files.setdefault(_EXAMPLE, load(roots, own))
     return found
 
 

@@ -40,8 +40,8 @@ class Needs:
 
 
 def needs(environment: Environment, readme: Readme, scripts: Scripts, folders: Sequence[Path]) -> Needs:
-    """`folders` are installed as the README says. A project that has a lock file has said all that it needs."""
-    if not (project := environment.project) or environment.has_lock_file:
+    """`folders` are installed as the README says. A lock file has all, but for the extras that the scripts need."""
+    if not (project := environment.project):
         return Needs()
     known = catalog.packages()
     well_known = {module: names for module, names in catalog.imports().items() if not catalog.is_compiled(names[0])}
@@ -59,6 +59,8 @@ def needs(environment: Environment, readme: Readme, scripts: Scripts, folders: S
 
     # A module's name is no package's, unless the catalog or the authors say so.
     packages = {name.replace("-", "_"): [name] for name in are_plain(advised)} | well_known
+    if environment.has_lock_file:
+        return Needs(used_by(scripts.needed), optional=[names[0] for names in used_by(scripts.needed)])
     found = used_by(imported.needed(project), scripts.needed, scripts.later)
     used = {name for names in found for name in names}
     # A command whose packages are mostly imported is the project's list, and so is any if there is no other.

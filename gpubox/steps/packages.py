@@ -8,7 +8,7 @@ from gpubox import catalog
 from gpubox.environment import frameworks, readme, scripts, uv
 from gpubox.environment.lock import Lock
 from gpubox.environment.model import Dependency
-from gpubox.planning import dating, interpreter, requirements, services, tested, unlisted, user_packages
+from gpubox.planning import builds, dating, interpreter, requirements, services, tested, unlisted, user_packages
 from gpubox.planning.plan import Plan
 from gpubox.steps.common import Values, flag
 
@@ -112,7 +112,7 @@ def to_import(plan: Plan) -> Values:
     """A box of a release that imported nothing is only told of what fails."""
     names = [found.name for found in user_packages.wanted(plan, plan.lock) if found.name]
     values: Values = {"IMPORTS": list(dict.fromkeys(names)), "MUST_IMPORT": flag(plan.lock)}
-    optional = unlisted.optional(plan)
+    optional = [*unlisted.optional(plan), *builds.idle(plan)]
     return {**values, "OPTIONAL": " ".join(optional)} if optional else values
 
 

@@ -123,7 +123,11 @@ def failures_in_project(
     """`uses` has each statement's file. A project's own package may patch an old one before it imports that."""
     failure, others = failures_of(package, list(uses))
     files = [file for statement, file in uses.items() if failure or statement in others]
-    if before := project_imports.own_imports(project, files):
+    before = project_imports.own_imports(project, files)
+    # A job starts in the project's folder, so it finds a module that the project's package leaves out.
+    if failure and failure.missing and is_from_folder(package) and (project / failure.missing).is_dir():
+        before = [f"import sys; sys.path.insert(0, {str(project)!r})"]
+    if before:
         patched, fewer = failures_of(package, list(uses), *before)
         if not patched:
             return None, fewer

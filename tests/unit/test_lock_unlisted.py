@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from gpubox.core.errors import UserError
 from gpubox.planning import locking
 from gpubox.steps import packages as step
 from tests.unit.dated_project import LINUX, LIST, index, locked, paper, versions  # noqa: F401
@@ -214,3 +215,25 @@ def test_nothing_is_compiled_for_code_that_the_readme_does_not_run(locked, index
     index.source("lmdb", "1", before="ext_modules = []")
     paper.commit("2023-06-02", {"plot.py": "import lmdb", "train.py": "", "README.md": f"python {script}"})
     assert versions(locked(), "lmdb") == [version]
+
+
+def locked_by_poetry(paper, **pins):
+    lock = "".join(f'[[package]]\nname = "{name}"\nversion = "{version}"\n' for name, version in pins.items())
+    manifest = "[tool.poetry.dependencies]\n" + "".join(f'{name} = "*"\n' for name in pins)
+    paper.commit("2023-06-02", {"poetry.lock": lock, "pyproject.toml": manifest})
+
+
+@pytest.mark.usefixtures("well_known")
+def test_beside_a_lock_file_only_what_a_script_starts_with_is_added(locked, paper):
+    locked_by_poetry(paper, torch="2.0.1")
+    paper.commit("2023-06-02", {"a.py": "import einops", "b.py": "import seaborn", "README.md": "python a.py"})
+    assert locked().lock.imported == ["einops"]
+
+
+def test_a_lock_file_may_have_a_build_for_another_torch_that_the_code_never_imports(locked, index, paper):
+    index.wheel("torchtext", "0.18.0")
+    locked_by_poetry(paper, torch="2.7.1", torchtext="0.18.0")
+    assert step.to_import(locked())["OPTIONAL"] == "torchtext"
+    paper.commit("2023-06-02", {"a.py": "import torchtext"})
+    with pytest.raises(UserError, match=r"torchtext 0\.18\.0 cannot work"):
+        locked()

@@ -187,3 +187,10 @@ def test_a_package_gets_a_note_if_the_cuda_that_it_names_is_missing(box, file, w
     box.install("vision", {"vision/__init__.py": "", "vision/ops.so": "libcudart.so.11.0"})
     box.install("nvidia-runtime", {f"nvidia/{file}": ""})
     assert box.prove("vision", gpus=1).startswith(word)
+
+
+def test_the_projects_package_may_need_a_folder_that_only_a_job_finds(box, tmp_path):
+    box.install("run_lab", "import lab.nets", source="dir_info")
+    box.write(tmp_path / "elsewhere", {"lab/nets.py": ""})
+    assert box.prove().startswith("failed")
+    assert box.prove(f"--project={tmp_path / 'elsewhere'}").startswith("passed")

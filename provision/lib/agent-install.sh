@@ -22,7 +22,7 @@ install_agent_python() {
   chmod 755 "$DOWNLOADED"
   say "installing $python from conda-forge for gpubox's agent, since this system has no Python of 3.8 or later"
   rm -rf "$AGENT_PYTHON" "$folder" "$cache"
-  retry 3 env HOME="$cache" MAMBA_PINNED_PACKAGES="$(conda_pins "$python")" "$DOWNLOADED" create --yes --quiet --no-rc \
+  retry 3 env HOME="$cache" MAMBA_PINNED_PACKAGES="$(conda_pins "$python")" "$DOWNLOADED" create --yes --no-rc \
     --root-prefix "$cache" --prefix "$folder" --channel conda-forge "$python" ||
     fail "Could not install a Python for gpubox's agent." \
       "Check that the box can reach conda-forge, or give it a /usr/bin/python3 of 3.8 or later. Then run 'pulumi up' again."

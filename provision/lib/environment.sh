@@ -164,8 +164,8 @@ conda_install() {
   [[ -x $DOWNLOADED ]] || chmod 755 "$DOWNLOADED"
   say "installing $* from conda-forge"
   rm -rf "$folder"
-  # The disks step may be moving the user's home folder meanwhile.
-  retry 2 as_login HOME="$PREFIX" "$DOWNLOADED" create --yes --quiet --no-rc --root-prefix "$PREFIX/conda" --prefix "$folder" \
+  # The disks step may be moving the user's home folder meanwhile. With --quiet, the log would not say what has failed.
+  retry 2 as_login HOME="$PREFIX" "$DOWNLOADED" create --yes --no-rc --root-prefix "$PREFIX/conda" --prefix "$folder" \
     --channel conda-forge "$@" || fail "Could not install $*."
 }
 

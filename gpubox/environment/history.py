@@ -20,8 +20,9 @@ _CODE = ("*.py", "*.pyx", "*.ipynb", "*.cu", "*.cpp", ":(exclude)docs", ":(exclu
 _MAX_COMMITS, _MAX_FILES = 300, 1000
 #: After a pause of this length, a commit is no sign that anyone has run the project with newer packages.
 _PAUSE = timedelta(days=120)
-#: Work has begun again once it has taken this many days, or put this many words into the dependency files.
-_DAYS_OF_WORK, _WORDS_OF_WORK = 8, 12
+#: Work has begun again once it has taken this many days, put this many words into the dependency files, or added this
+#: many files of code.
+_DAYS_OF_WORK, _WORDS_OF_WORK, _FILES_OF_WORK = 8, 12, 10
 #: Tools that make reproducible archives give every file a time before this.
 _EARLIEST = date(2015, 1, 1)
 #: The subject of a commit that adapts the code to its packages, which may then be too new for an earlier date.
@@ -39,11 +40,13 @@ class LastWork:
     is_too_late: bool = False
     #: When the authors added a few packages, if that was after `day`.
     added_on: date | None = None
+    #: The words of the dependency files as the authors left them, if that was months ago.
+    old_words: frozenset[str] = frozenset()
 
     def has_long_had(self, found: Dependency) -> bool:
         """Whether the line has stood for months."""
         words = [found.name, *(canonicalize_name(clause.version.removesuffix(".*")) for clause in found.specifier)]
-        return self.day < date.today() - _PAUSE and self.words.issuperset(words)
+        return self.old_words.issuperset(words)
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,8 @@ def last_work(folder: Path, files: Sequence[str], with_code: bool) -> LastWork |
         later = commits[commits.index(commit) + 1 :]
         final = _words(folder, files, later[-1]) if later else words
         added_on = next(each.day for each in later if _words(folder, files, each) == final) if final != words else None
-        return LastWork(commit.day, reason, words, is_too_late, added_on)
+        is_old = (added_on or commit.day) < date.today() - _PAUSE
+        return LastWork(commit.day, reason, words, is_too_late, added_on, final if is_old else frozenset())
     return _by_file_times(folder) if with_code else None
 
 
@@ -141,6 +145,10 @@ def _end_of_work(folder: Path, files: Sequence[str], commits: Sequence[_Commit])
         if len({commit.day for commit in spell}) >= _DAYS_OF_WORK:
             return spell[-1]
         if any(re.search(_ABOUT_PACKAGES, each.subject) and not re.search(_ABOUT_DOCS, each.subject) for each in spell):
+            return spell[-1]
+        added = _git(folder, "diff-tree", "-r", "--name-only", "--diff-filter=A", earlier[-1].id, spell[-1].id, "*.py")
+        gone = _git(folder, "diff-tree", "-r", "--name-only", "--diff-filter=D", earlier[-1].id, spell[-1].id, "*.py")
+        if len(added.splitlines()) - len(gone.splitlines()) >= _FILES_OF_WORK:
             return spell[-1]
         if _model_imports(folder, spell[-1]) - _model_imports(folder, earlier[-1]):
             return spell[-1]

@@ -40,6 +40,11 @@ def read_lines(
         if not text and not options.editables:
             _take_options(reading, options, origin, folder, are_constraints)
             continue
+        # People paste the pins of a command onto one line.
+        if re.fullmatch(r"([\w.-]+==[\w.+]+\s+)+[\w.-]+==[\w.+]+", text):
+            read_lines(reading, [(origin, word) for word in text.split()], folder, are_constraints)
+            _take_options(reading, options, origin, folder, are_constraints)
+            continue
         found = parse(text or options.editables[0], origin, is_editable=not text)
         found = replace(found, hashes=tuple(options.hashes or ()))
         if options.index_url or options.extra_index_urls or options.find_links:

@@ -54,7 +54,7 @@ def _beside_torch(environment: Environment, found: Dependency) -> Dependency:
     if not fitting or found.version in fitting:
         return found
     work = history.last_work(environment.project, [found.origin.source], with_code=False)
-    if not work or not work.has_long_had(found) or torches[0].replace(".", "-") not in work.words:
+    if not work or not work.has_long_had(found) or torches[0].replace(".", "-") not in work.old_words:
         return found
     environment.warnings.append(f"{found.origin}: {found.line} is taken as {fitting[-1]}, which is for its torch.")
     return replace(found, specifier=SpecifierSet(f"=={fitting[-1]}"), hashes=())

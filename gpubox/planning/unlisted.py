@@ -4,7 +4,8 @@ Many READMEs say to install torchvision first, or give the whole list as a comma
 """
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+import sys
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from packaging.utils import canonicalize_name
 
 from gpubox import catalog
 from gpubox.core.errors import UserError
-from gpubox.environment import finding, imported, mismatches, pyproject, sdists
+from gpubox.environment import conda_names, finding, imported, mismatches, pyproject, sdists
 from gpubox.environment.lock import Lock
 from gpubox.environment.model import Environment, Origin
 from gpubox.environment.reading import Reading
@@ -57,8 +58,9 @@ def needs(environment: Environment, readme: Readme, scripts: Scripts, folders: S
         theirs = ((module, names) for module, names in packages.items() if module not in imported.own(project))
         return [names for module, names in theirs if any(imported.is_among(module, each) for each in imports)]
 
-    # A module's name is no package's, unless the catalog or the authors say so.
-    packages = {name.replace("-", "_"): [name] for name in are_plain(advised)} | well_known
+    # A module's name is no package's, unless the catalog, conda-forge or the authors say so.
+    on_conda_forge = _on_conda_forge(project, scripts.needed)
+    packages = {name.replace("-", "_"): [name] for name in are_plain([*on_conda_forge, *advised])} | well_known
     if environment.has_lock_file:
         return Needs(used_by(scripts.needed), optional=[names[0] for names in used_by(scripts.needed)])
     found = used_by(imported.needed(project), scripts.needed, scripts.later)
@@ -120,6 +122,14 @@ def by_name(words: Iterable[str]) -> dict[str, str]:
                 found.name = canonicalize_name(found.name)
                 lines.setdefault(found.name, str(found))
     return lines
+
+
+def _on_conda_forge(project: Path, needed: Iterable[str]) -> Iterator[str]:
+    """The projects that conda-forge has under these modules' names. A name of one word could be anyone's."""
+    for module in {name.partition(".")[0] for name in needed} - {*sys.stdlib_module_names, *catalog.imports()}:
+        name = canonicalize_name(module)
+        if "_" in module and not (project / module).exists() and conda_names.look_up(name, []) == (name, ""):
+            yield name
 
 
 def _list_of(project: Path, folder: Path) -> list[str]:

@@ -403,3 +403,14 @@ def test_an_old_pin_with_no_wheel_gets_the_patch_that_has_one(locked, index, pap
         index.wheel("frames", release, tag=f"py3-none-{LINUX}")
     paper.commit("2023-06-02", {LIST: "torch\nframes==1.0.1"})
     assert versions(locked(), "frames") == ["1.0.2"]
+
+
+@pytest.mark.parametrize(("count", "day"), [(9, "2023-06-01"), (10, "2024-03-01")])
+def test_a_late_release_of_much_new_code_moves_the_date(locked, paper, count, day):
+    paper.commit("2024-03-01", {f"v2/part{number}.py": "" for number in range(count)})
+    assert dating.describe(locked()).startswith(day)
+
+
+def test_the_pins_of_a_command_may_stand_on_one_line(locked, paper):
+    paper.commit("2023-06-02", {LIST: "torch==1.13.0 models==2022"})
+    assert versions(locked(), "torch", "models") == ["1.13.0", "2022"]

@@ -237,3 +237,11 @@ def test_a_lock_file_may_have_a_build_for_another_torch_that_the_code_never_impo
     paper.commit("2023-06-02", {"a.py": "import torchtext"})
     with pytest.raises(UserError, match=r"torchtext 0\.18\.0 cannot work"):
         locked()
+
+
+def test_a_script_gets_conda_forges_project_of_a_distinctive_name(locked, index, paper):
+    index.now = "2023-01-01T00:00:00Z"
+    for name in ("local-attention", "config", "my-own-helpers"):
+        index.wheel(name, "1")
+    paper.commit("2023-06-02", {"a.py": "import local_attention, config, my_own_helpers", "README.md": "python a.py"})
+    assert locked().lock.imported == ["local-attention"]

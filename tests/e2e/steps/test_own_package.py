@@ -43,3 +43,23 @@ def test_it_must_build_and_its_dependencies_must_import(new_box, cleanup):
     box.step(broken := plan(1), "packages")
     assert "failed: rig-adapters 1 does not import: ImportError" in box.step(broken, "proof", ok=False)
     assert "its jobs could not import it" in box.step(plan(2, backend="absent"), "packages", ok=False)
+
+
+def test_the_readmes_folder_is_installed_and_its_script_must_start(new_box):
+    box = new_box()
+
+    def plan(**files):
+        for name, text in files.items():
+            (file := box.folder / "project" / name).parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text)
+            box.ssh(f"mkdir -p project/kit && cat >project/{name}", text)
+        plan = box.plan(os="debian-12", python="3.11", framework="none", project="project")
+        return locking.with_lock(plan, locking.lock(plan))
+
+    setup = "from setuptools import setup\nsetup(name='kit', py_modules=['lab_tools'])"
+    files = {"README.md": "pip install -e kit\npython train.py", "kit/setup.py": setup, "kit/lab_tools.py": ""}
+    first = plan(**files, **{"requirements.txt": "", "train.py": "import lab_tools, simulator"})
+    box.up(first, until="packages")
+    assert box.ssh("python -c 'import lab_tools; print(lab_tools.__file__)'").stdout.endswith("kit/lab_tools.py\n")
+    assert "failed: train.py cannot start: train.py imports simulator," in box.step(first, "proof", ok=False)
+    assert "passed: your packages import" in box.step(plan(**{"train.py": "import lab_tools"}), "proof")

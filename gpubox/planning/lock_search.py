@@ -197,7 +197,7 @@ class Search:
         for python in lacking:
             try:
                 return self._easiest_to_compile(fitting, fitting.fit(python, may_compile=True), lacking)
-            except NoSolution as error:
+            except UserError as error:
                 errors.append(error)
         # A Python that lacks a wheel can hide a conflict that all of them have.
         raise min(errors, key=lambda error: error.is_about_python if isinstance(error, NoSolution) else 2)

@@ -41,9 +41,13 @@ def loosened(plan: Plan, lock: Lock, error: UserError, old: Collection[str]) -> 
 
 
 def with_any_patch(plan: Plan, lock: Lock, pins: Collection[str], old: Collection[str]) -> Lock:
-    """The lock with these NAME==VERSION loosened, if they are `old` or conda's. What must suit torch stays."""
+    """The lock with these NAME==VERSION loosened, if they are `old` or conda's. What must suit torch stays.
+
+    In a list that has had a conflict already, the pin is not what the authors use, so any later release will do.
+    """
+    is_stale = any(not found.from_conda and found.name in lock.loosened for found in plan.environment.dependencies)
     wider = {
-        found.name: f"=={minor(found.version)}.*"
+        found.name: f">={found.version}" if is_stale else f"=={minor(found.version)}.*"
         for found in user_packages.wanted(plan, lock)
         if f"{found.name}=={found.version}" in pins and (found.from_conda or found.name in old)
         if not found.hashes and not catalog.is_compiled(found.name)

@@ -403,6 +403,8 @@ def test_an_old_pin_with_no_wheel_gets_the_patch_that_has_one(locked, index, pap
         index.wheel("frames", release, tag=f"py3-none-{LINUX}")
     paper.commit("2023-06-02", {LIST: "torch\nframes==1.0.1"})
     assert versions(locked(), "frames") == ["1.0.2"]
+    paper.commit("2023-06-03", {LIST: "torch==2.0.1\nframes==1.0.1\nsympy==2022"})
+    assert versions(locked(), "frames") == ["1.1.0"]
 
 
 @pytest.mark.parametrize(("count", "day"), [(9, "2023-06-01"), (10, "2024-03-01")])

@@ -9,7 +9,7 @@ from typing import Any
 
 from gpubox.core.errors import UserError
 from gpubox.environment import pip_file, pixi, uv
-from gpubox.environment.model import Dependency, Origin, holds_on_box
+from gpubox.environment.model import Dependency, Environment, Origin, holds_on_box
 from gpubox.environment.reading import MAX_LOCK_BYTES, Reading, dependency
 from gpubox.environment.toml_file import TomlFile
 
@@ -25,6 +25,10 @@ class Choice:
     extras: frozenset[str]
     groups: list[str]
     pixi_environment: str
+
+
+def has_one(environment: Environment) -> bool:
+    return any(found.origin.source.endswith(NAMES) for found in environment.everything())
 
 
 def read(reading: Reading, file: Path, named_by: Origin, choice: Choice) -> None:

@@ -156,9 +156,5 @@ class Environment:
         """The packages that are known to be installed before anything is resolved."""
         return [*self.dependencies, *self.locked]
 
-    @property
-    def has_lock_file(self) -> bool:
-        return any(found.origin.source.endswith(".lock") for found in self.everything())
-
     def everything(self) -> Iterator[Dependency]:
         yield from (*self.dependencies, *self.locked, *self.constraints, *self.overrides, *self.own_packages)

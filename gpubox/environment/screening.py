@@ -47,8 +47,10 @@ def screen(environment: Environment, has_gpu: bool) -> None:
 def _beside_torch(environment: Environment, found: Dependency) -> Dependency:
     """Authors who replaced their torch, and kept a torchvision that they hardly used, left both in their freeze."""
     row = catalog.packages().companions.get(found.name)
+    if not row or found.version not in row.torch or not environment.project:
+        return found
     torches = [each.version for each in environment.dependencies if each.name == "torch" and not each.marker]
-    if not row or found.version not in row.torch or len(torches) != 1 or not torches[0] or not environment.project:
+    if len(torches) != 1 or not torches[0]:
         return found
     fitting = [version for version, torch in row.torch.items() if SpecifierSet(torch).contains(torches[0])]
     if not fitting or found.version in fitting:

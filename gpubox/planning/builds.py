@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gpubox.catalog.rows import Variant
 from gpubox.core.versions import numbers
-from gpubox.environment import built_for, imported
+from gpubox.environment import built_for, imported, lock_files
 from gpubox.environment.built_for import INDIRECT, Target
 from gpubox.environment.lock import Lock
 from gpubox.environment.solver import NoSolution, Problem, Solution
@@ -43,9 +43,10 @@ def suited(plan: Plan, problem: Problem, solve: Callable[[Problem], Solution]) -
 
 def check(plan: Plan, previous: Mapping[str, str]) -> None:
     """Refuses a package that the user lists and that cannot work. One that the box has already is left alone."""
+    unused = idle(plan)
     for target, demand in misfits(plan, plan.lock.packages if plan.lock else {}):
         found = target.package
-        if found.name in idle(plan):
+        if found.name in unused:
             continue
         if target.is_binding and found.origin != INDIRECT and previous.get(found.name) != found.version:
             is_pinned = any(line.name == found.name and line.specifier for line in plan.environment.dependencies)
@@ -61,7 +62,7 @@ def check(plan: Plan, previous: Mapping[str, str]) -> None:
 def idle(plan: Plan) -> list[str]:
     """What the project's own lock has in a build for other software, and its code never imports."""
     environment, packages = plan.environment, plan.lock.packages if plan.lock else {}
-    if not environment.project or not environment.has_lock_file:
+    if not environment.project or not lock_files.has_one(environment):
         return []
     names = [target.package.name for target, _ in misfits(plan, packages) if target.is_binding]
     return [name for name in names if not imported.mentions(environment.project, name)]

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from gpubox import catalog
-from gpubox.environment import imported, pip_file
+from gpubox.environment import imported, lock_files, pip_file
 from gpubox.environment.finding import start_of
 from gpubox.environment.model import PROJECT, Dependency, Environment, Origin
 from gpubox.environment.readme import Readme
@@ -24,7 +24,7 @@ _ORIGIN = Origin("The README")
 def lines(plan: Plan, readme: Readme, scripts: Scripts) -> list[str]:
     """For pip. A project that has a lock file has said all that it needs, and so has a user who names the list."""
     environment = plan.environment
-    if not (project := environment.project) or plan.settings.requirements or environment.has_lock_file:
+    if not (project := environment.project) or plan.settings.requirements or lock_files.has_one(environment):
         return []
     listed = {found.likely_name for found in environment.everything()}
     found = [
@@ -98,12 +98,13 @@ def _compiled(environment: Environment, readme: Readme, scripts: Scripts) -> Ite
     """
     assert environment.project
     commanded = unlisted.by_name(word for words in readme.commands for word in words)
+    implied = unlisted.implied(environment.project)
     well_known = {names[0]: names[0] for names in catalog.imports().values()}
     for name, line in (well_known | unlisted.advice(environment, readme)).items():
         if catalog.is_compiled(name):
             module = name.replace("-", "_")
-            is_loaded = any(each.partition(".")[0] == module for each in scripts.needed)
-            is_used = imported.needs(environment.project, module) or name in unlisted.implied(environment.project)
+            is_loaded = imported.is_among(module, scripts.needed)
+            is_used = imported.needs(environment.project, module) or name in implied
             is_used |= "==" in commanded.get(name, "")
             if module not in imported.own(environment.project) and (is_loaded or (name in commanded and is_used)):
                 yield line

@@ -40,10 +40,8 @@ def lock(plan: Plan, previous: Lock | None = None) -> Lock:
     project = plan.environment.project
     advice = readme.read(project) if project else Readme()
     code = scripts.follow(project, advice) if project else Scripts()
-    steps = install_steps.lines(plan, advice, code)
     # What the README adds may need the toolkit, which a box that exists may lack.
-    if previous and not plan.settings.requirements:
-        steps = previous.advised
+    steps = previous.advised if previous and not plan.settings.requirements else install_steps.lines(plan, advice, code)
     for lines in install_steps.attempts(steps):
         with suppress(UserError):
             found = _cached_lock(plan, previous, advice, code, lines)

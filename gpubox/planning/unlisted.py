@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 
 from gpubox import catalog
 from gpubox.core.errors import UserError
-from gpubox.environment import conda_names, finding, imported, mismatches, pyproject, sdists
+from gpubox.environment import conda_names, finding, imported, lock_files, mismatches, pyproject, sdists
 from gpubox.environment.lock import Lock
 from gpubox.environment.model import Environment, Origin
 from gpubox.environment.reading import Reading
@@ -61,18 +61,19 @@ def needs(environment: Environment, readme: Readme, scripts: Scripts, folders: S
     # A module's name is no package's, unless the catalog, conda-forge or the authors say so.
     on_conda_forge = _on_conda_forge(project, scripts.needed)
     packages = {name.replace("-", "_"): [name] for name in are_plain([*on_conda_forge, *advised])} | well_known
-    if environment.has_lock_file:
-        return Needs(used_by(scripts.needed), optional=[names[0] for names in used_by(scripts.needed)])
+    if lock_files.has_one(environment):
+        of_scripts = used_by(scripts.needed)
+        return Needs(of_scripts, optional=[names[0] for names in of_scripts])
     found = used_by(imported.needed(project), scripts.needed, scripts.later)
     used = {name for names in found for name in names}
+    best = {names[0]: names for names in well_known.values()}
     # A command whose packages are mostly imported is the project's list, and so is any if there is no other.
     # Only well-known and pinned ones are taken, since a sentence may run on after the command.
     for command in map(by_name, readme.commands):
         plain = are_plain(command)
         if len(used.intersection(plain)) >= (max(_LEAST_OF_A_LIST, len(plain) / 2) if environment.files else 1):
-            best = {names[0]: names for names in well_known.values()}
             found += [best.get(name, [name]) for name in plain if name in best or "==" in command[name]]
-    declared = [*(environment.package_lines if environment.advised_package in environment.own_packages else ())]
+    declared = environment.package_lines if environment.advised_package in environment.own_packages else []
     found += [[name] for name in by_name([*declared, *of_folders]) if not known.framework_of(name)]
     at_start = used_by(scripts.needed if scripts.files else imported.needed(project))
     # One that is compiled on the box is a step of the README's.
